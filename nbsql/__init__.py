@@ -1,0 +1,1 @@
+"""Naive Bayes classification that runs inside your database."""
