@@ -1,26 +1,116 @@
-import jinja2
+"""DuckDB, the embedded default."""
 
-from nbsql import resources
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import sqlalchemy as sa
+
+from nbsql.batching import batched
+from nbsql.columns import Column, Family
+from nbsql.engines.base import Engine, Row
+from nbsql.engines.duckdb_dialect import DriverConnection
+from nbsql.sqltext import TableName
+
+if TYPE_CHECKING:
+    from nbsql.catalog import Entry
+    from nbsql.runner import Runner
 
 
-class DuckDB:
-    def quote(self, name: str) -> str:
-        return '"' + name.replace('"', '""') + '"'
+class DuckDB(Engine):
+    name = "duckdb"
+    title = "DuckDB"
+    macro_files = ("duckdb",)
+    driver = "nbsql"
+    session_settings = (
+        "SET autoinstall_known_extensions = false",
+        "SET python_enable_replacements = false",
+        "SET enable_progress_bar = true",  # it is measured for progress(), and not printed
+        "SET enable_progress_bar_print = false",
+    )
+    families = {
+        Family.TEXT: r"VARCHAR|ENUM\(.*\)",
+        Family.INTEGER: r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT",
+        Family.NUMBER: r"FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|U?HUGEINT|UBIGINT",
+        Family.BOOLEAN: r"BOOLEAN",
+        Family.DATE: r"DATE|TIME[\w ]*",
+        Family.NULL: r'"?NULL"?',
+    }
+    ranks_rows_by = "lateral_on_number"  # correlating on every input is 20 times slower
+    vectorized = True
+    raises_on_overflow = False
+    tokenizes = True
+    savepoints = False
+    max_columns = 20_000
 
-    def literal(self, value: object) -> str:
-        if isinstance(value, str):
-            return "'" + value.replace("'", "''") + "'"
-        return "NULL" if value is None else str(value)
+    def native(self, runner: "Runner") -> duckdb.DuckDBPyConnection:
+        native: duckdb.DuckDBPyConnection = getattr(runner.driver, "native", runner.driver)
+        return native
 
-    def render(self, template: str, /, **variables: object) -> str:
-        environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(resources.SQL),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        environment.filters.update(quote=self.quote, literal=self.literal)
-        return environment.get_template(f"{template}.sql").render(variables)
+    def _quote_text(self, text: str) -> str:
+        return super()._quote_text(text).replace("\0", "' || chr(0) || '")
+
+    def in_transaction(self, connection: sa.Connection) -> bool:
+        driver = connection.connection.driver_connection
+        lent = isinstance(driver, DriverConnection) and driver.lender_in_transaction()
+        return lent or connection.in_transaction()
+
+    def explain(self, error: BaseException) -> str:
+        message = str(error)
+        if lock := re.search(
+            r'Could not set lock on file "(.*?)".*?(\(PID \d+\))?[. ]*See', message
+        ):
+            return (
+                f'The database "{lock[1]}" is locked by another process {lock[2] or ""}'.rstrip()
+                + ". Close that program or wait for it: DuckDB allows one writer per file."
+            )
+        cause = message.split("\n\nLINE")[0].split("\n\n")[0]
+        return " ".join(cause.split("\n")[:2])
+
+    def describe(self, runner: "Runner", select: str) -> list[Column]:
+        # Unlike a failed statement, a failed bind leaves the caller's transaction alive.
+        with runner.translating_errors(aborts=False):
+            relation = self.native(runner).sql(select)
+            types = [str(column_type) for column_type in relation.types]
+        return [
+            Column(name, type_name, self.family(type_name))
+            for name, type_name in zip(relation.columns, types, strict=True)
+        ]
+
+    def place(self, runner: "Runner", table: TableName) -> TableName:
+        ((catalog, schema),) = runner.fetch(self.sql.place(table))
+        return TableName(table.name, schema, catalog)
+
+    def replace_view(
+        self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
+    ) -> list[str]:
+        comments = runner.fetch(self.sql.view_comment(view)) if old else []
+        statements = super().replace_view(runner, view, select, old)
+        return statements + [self.sql.comment_on_view(view, comment) for (comment,) in comments]
+
+    def insert(self, runner: "Runner", table: str, width: int, rows: Iterable[Row]) -> None:
+        # One JSON document binds far faster than the same values as parameters.
+        statement = self.sql.insert_from_json(table, width)
+        for batch in batched(rows, 20_000):
+            runner.execute(statement, (json.dumps(batch, default=_as_text),))
+
+    def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
+        yield from runner.execute(select).partitions(10_000)
+
+    def rows_changed(self, result: sa.CursorResult[Any]) -> int:
+        return int(result.scalar_one())
+
+    def progress(self, runner: "Runner") -> float | None:
+        percent = self.native(runner).query_progress()
+        return percent / 100 if percent > 0 else None
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, bytes | bytearray | memoryview):
+        return "".join(f"\\x{byte:02X}" for byte in bytes(value))
+    return str(value)
 
 
 DUCKDB = DuckDB()

@@ -1,0 +1,226 @@
+{# The SQL that differs between engines, in its most common form. Each engine's file overrides
+   what it must. Templates and Python reach the result as `sql.<name>`. #}
+
+{# ---- Types ---- #}
+
+{% set double = "DOUBLE" %}
+{% set integer = "BIGINT" %}
+{% set text = "TEXT" %}
+{% set timestamp = "TIMESTAMP" %}
+
+{# The type that holds a column of a file or frame, whose own type is DuckDB's. #}
+{% macro loaded_type(column) -%}
+{% if column.family == "integer" %}{{ sql.integer }}
+{%- elif column.type is in ["FLOAT", "DOUBLE"] %}{{ sql.double }}
+{%- elif column.family == "number" %}{{ column.type if column.type | like("DECIMAL.*") else "DECIMAL(38,0)" }}
+{%- elif column.type is in ["BOOLEAN", "DATE"] %}{{ column.type }}
+{%- elif column.type | like("TIMESTAMP(_[MN]?S)?") %}{{ sql.timestamp }}
+{%- else %}{{ sql.text }}
+{%- endif %}
+{%- endmacro %}
+
+{% macro loaded_columns(columns) -%}
+(
+{% for column in columns %}
+    {{ column.name | quote }} {{ sql.loaded_type(column) }}{{ "," if not loop.last }}
+{% endfor %}
+)
+{%- endmacro %}
+
+{# ---- Expressions ---- #}
+
+{# A source's column, in a form that the macros below can take. #}
+{% macro readable(x, column) %}{{ x }}{% endmacro %}
+
+{# Text that is grouped and compared by its characters alone, whatever the column's collation. #}
+{% macro exact(x) %}CAST({{ x }} AS {{ sql.text }}){% endmacro %}
+
+{% macro as_double(x) %}CAST({{ x }} AS {{ sql.double }}){% endmacro %}
+
+{# A column of numbers or booleans as a double. #}
+{% macro number(x, family) -%}
+{% if family == "boolean" %}CASE WHEN {{ x }} THEN {{ sql.as_double(1) }} WHEN NOT {{ x }} THEN 0 END
+{%- elif family == "null" %}{{ sql.as_double("NULL") }}
+{%- else %}{{ sql.as_double(x) }}
+{%- endif %}
+{%- endmacro %}
+
+{% macro is_finite(x) %}ABS({{ x }}) <= 1.7976931348623157e308{% endmacro %}
+
+{% macro finite(x) %}CASE WHEN {{ sql.is_finite(x) }} THEN {{ x }} END{% endmacro %}
+
+{# x - shift, for summing and squaring. Where overflow and underflow are errors, a huge x stands
+   as `largest`, NaN is left out, and a tiny shift keeps the result from being tinier still. #}
+{% macro shifted(x, shift, largest) -%}
+{% if engine.raises_on_overflow -%}
+CASE WHEN ABS({{ x }}) < {{ largest | literal }} THEN {{ x }} - ({{ shift | literal }}) WHEN {{ sql.is_finite(x) }} THEN {{ largest | literal }} END
+{%- else %}{{ x }}{% if shift %} - ({{ shift | literal }}){% endif %}
+{%- endif %}
+{%- endmacro %}
+
+{# Which of the bins (low, high] holds x, counting from 0. #}
+{% macro bin(x, edges) -%}
+CASE WHEN {{ sql.is_finite(x) }} THEN {{ _bisect(x, edges, 0) }} END
+{%- endmacro %}
+
+{% macro _bisect(x, edges, first) -%}
+{% set half = edges | length // 2 %}
+{% if edges -%}
+CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half], first) }} ELSE {{ _bisect(x, edges[half + 1:], first + half + 1) }} END
+{%- else %}{{ first }}{% endif %}
+{%- endmacro %}
+
+{# A column in a form whose GROUP BY keeps its levels apart. #}
+{% macro groupable(x, family) -%}
+{{ x if family in ["integer", "number", "boolean"] else sql.exact(x) }}
+{%- endmacro %}
+
+{% macro has_label(label, blanks) -%}
+{% set text = sql.level(sql.groupable(label.sql, label.family), label.family) %}
+{{ text }} {{ "NOT IN (" ~ blanks | map("literal") | join(", ") ~ ")" if blanks else "IS NOT NULL" }}
+{%- endmacro %}
+
+{# The text that stands for a groupable value. NULL where the value is missing. #}
+{% macro level(x, family) -%}
+{% if family == "integer" %}{{ sql.exact(x) }}
+{%- elif family == "boolean" %}CASE WHEN {{ x }} THEN 'true' WHEN NOT {{ x }} THEN 'false' END
+{%- elif family == "number" %}{{ sql.number_level(x) }}
+{%- else %}{{ x }}
+{%- endif %}
+{%- endmacro %}
+
+{# 3.0 is the level 3. Going through text makes the REAL 0.1 and the DECIMAL 0.10 the level 0.1. #}
+{% macro number_level(x) -%}
+CASE WHEN ABS({{ x }}) < 1e37 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.exact(sql.whole(x)) }}
+{#- #} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(sql.as_double(sql.exact(x))) }} END
+{%- endmacro %}
+
+{% macro whole(x) %}CAST({{ x }} AS DECIMAL(38, 0)){% endmacro %}
+
+{# A label's text, back in the type that it had. #}
+{% macro typed(x, column) %}CAST({{ x }} AS {{ column.type }}){% endmacro %}
+
+{# The number that a text spells, or NULL. #}
+{% macro parse_number(x) %}TRY_CAST({{ x }} AS {{ sql.double }}){% endmacro %}
+
+{% macro parse_boolean(x) -%}
+CASE WHEN LOWER({{ x }}) IN ('true', 't', '1') THEN TRUE WHEN LOWER({{ x }}) IN ('false', 'f', '0') THEN FALSE END
+{%- endmacro %}
+
+{% macro respelled(x, spellings) -%}
+CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THEN {{ new | literal }}{% endfor %} ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro as_integer(x) %}CAST({{ x }} AS {{ sql.integer }}){% endmacro %}
+
+{# A level in a form that a derived table can be joined on quickly. #}
+{% macro join_key(x) %}{{ x }}{% endmacro %}
+
+{# Compares a stored level in a way that its index serves. #}
+{% macro same_level(stored, x) %}{{ stored }} = {{ x }}{% endmacro %}
+
+{% macro differs(a, b) %}{{ a }} IS DISTINCT FROM {{ b }}{% endmacro %}
+
+{% macro same_fingerprint(a, b) %}{{ a }} = {{ b }}{% endmacro %}
+
+{% macro greatest(values) %}GREATEST({{ values | join(", ") }}){% endmacro %}
+
+{% macro concat(parts) %}({{ parts | join(" || ") }}){% endmacro %}
+
+{# EXP of a number that is at most 0, without an underflow error. #}
+{% macro exp(x) -%}
+{% if engine.raises_on_overflow %}CASE WHEN {{ x }} > -700 THEN EXP({{ x }}) ELSE 0e0 END
+{%- else %}EXP({{ x }}){% endif %}
+{%- endmacro %}
+
+{% macro ceil_of_negative(x) %}CEIL({{ x }}){% endmacro %}
+
+{% macro square(x) %}CASE WHEN ABS({{ x }}) < 1e-154 THEN 0e0 ELSE ({{ x }}) * ({{ x }}) END{% endmacro %}
+
+{% macro rough_count_distinct(x) %}COUNT(DISTINCT {{ x }}){% endmacro %}
+
+{% set row_number = "ROW_NUMBER() OVER ()" %}
+
+{# A hint that these joined relations are small. #}
+{% macro small(aliases) %}{% endmacro %}
+
+{# Literal rows as a relation. #}
+{% macro rows(names, rows) -%}
+(SELECT * FROM (VALUES
+{%- for row in rows %}
+
+    ({{ row | map("literal") | join(", ") }}){{ "," if not loop.last }}
+{%- endfor %}
+
+) AS literal_rows ({{ names | join(", ") }}))
+{%- endmacro %}
+
+{# ---- Statements ---- #}
+
+{% macro current_schema() %}SELECT CURRENT_SCHEMA(){% endmacro %}
+
+{% macro find_schema(table) -%}
+SELECT 1 FROM information_schema.schemata WHERE schema_name = {{ table.schema | literal }}
+{%- endmacro %}
+
+{% macro create_schema(schema) %}CREATE SCHEMA IF NOT EXISTS {{ schema }}{% endmacro %}
+
+{% macro table_names() %}SELECT table_name FROM information_schema.tables{% endmacro %}
+
+{% macro drop_scratch(name) %}DROP TABLE IF EXISTS {{ name }}{% endmacro %}
+
+{# What to run after filling a table, before a query reads it. Empty for nothing. #}
+{% macro analyze(table) %}{% endmacro %}
+
+{# What to run before reading a table that another process may have changed. #}
+{% macro refresh(table) %}{% endmacro %}
+
+{% macro delete(table, column, values) -%}
+DELETE FROM {{ table }} WHERE {{ column }} IN ({{ values | map("literal") | join(", ") }})
+{%- endmacro %}
+
+{% macro drop(kind, table) %}DROP {{ kind | upper }} {{ table | quote }}{% endmacro %}
+
+{% macro create_view(view, select) -%}
+CREATE OR REPLACE VIEW {{ view | quote }} AS
+{{ select }}
+{%- endmacro %}
+
+{% macro create_table(table, select, mark) -%}
+CREATE TABLE {{ table | quote }} AS
+{{ select }}
+{%- endmacro %}
+
+{% macro mark_table(table, mark) %}COMMENT ON TABLE {{ table | quote }} IS {{ mark | literal }}{% endmacro %}
+
+{% macro rename_table(old, new) %}ALTER TABLE {{ old | quote }} RENAME TO {{ new | quote }}{% endmacro %}
+
+{% macro empty_table(table) %}DELETE FROM {{ table | quote }}{% endmacro %}
+
+{% macro fill_table(table, names, select) -%}
+INSERT INTO {{ table | quote }} ({{ names | map("quote") | join(", ") }})
+{{ select }}
+{%- endmacro %}
+
+{% macro add_column(table, column, mark) -%}
+ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.type }}
+{%- endmacro %}
+
+{% macro mark_column(table, column, mark) -%}
+COMMENT ON COLUMN {{ table | quote }}.{{ column.name | quote }} IS {{ mark | literal }}
+{%- endmacro %}
+
+{% macro drop_column(table, name) -%}
+ALTER TABLE {{ table | quote }} DROP COLUMN {{ name | quote }}
+{%- endmacro %}
+
+{# Sets columns of `table` from the matching row of `select`, which is called nbsql_fresh. #}
+{% macro update_from(table, select, assignments, condition) -%}
+UPDATE {{ table | quote }}
+SET {% for name, value in assignments %}{{ name | quote }} = {{ value }}{{ ", " if not loop.last }}{% endfor %}
+
+FROM (
+{{ select }}
+) AS nbsql_fresh
+WHERE {{ condition }}
+{%- endmacro %}

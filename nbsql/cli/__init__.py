@@ -1,0 +1,46 @@
+"""The command line. A command parses its options, calls the Python API and prints.
+
+Nothing here imports the API until a command runs, so that --help answers at once.
+"""
+
+from typing import Any
+
+import click
+
+from nbsql.cli import demo, models, results
+from nbsql.errors import NbsqlError, OptionError
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except NbsqlError as error:
+            failure = click.ClickException(str(error))
+            failure.exit_code = 2 if isinstance(error, OptionError) else 1  # type: ignore[misc]
+            raise failure from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as a reader such as `head` expects
+        except OSError as error:
+            place = f' "{error.filename}"' if error.filename else ""
+            raise click.ClickException(f"{error.strerror or error}{place}.") from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo.demo, *models.TRAINING, *results.COMMANDS, *models.UPKEEP],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="nbsql")
+def main() -> None:
+    """Naive Bayes classification that runs inside your database.
+
+    \b
+    Examples:
+      nbsql demo
+      nbsql train churn customers --target churned --db shop.duckdb
+      nbsql predict churn prospects --view churn_scores --db shop.duckdb
+    """

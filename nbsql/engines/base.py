@@ -1,0 +1,290 @@
+"""What nbsql needs from an engine. Each engine overrides what differs, here and in sql/engines/."""
+
+import math
+import re
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import sqlalchemy as sa
+
+from nbsql.batching import batched
+from nbsql.columns import Column, Family
+from nbsql.errors import NbsqlError
+from nbsql.sqltext import TableName
+from nbsql.templates import Templates
+
+if TYPE_CHECKING:
+    from nbsql.catalog import Entry
+    from nbsql.runner import Runner
+    from nbsql.sources import Relation
+
+Row = Sequence[Any]
+
+_PROCESS_LOCK = threading.RLock()
+
+
+@dataclass(frozen=True)
+class ViewSource:
+    sql: str
+    """A FROM item."""
+    guard: str = ""
+    statements: Sequence[str] = ()
+    """What must run before it can be read."""
+
+
+class Engine:
+    name: ClassVar[str]
+    title: ClassVar[str]
+    macro_files: ClassVar[tuple[str, ...]]
+    """The files in sql/engines/ that override default.sql, later ones winning."""
+
+    driver: ClassVar[str | None] = None
+    """The SQLAlchemy driver for a URL that names none."""
+    driver_module: ClassVar[str | None] = None
+    """The package that the extra of this engine's name installs."""
+    connect_arguments: ClassVar[dict[str, object]] = {}
+    session_settings: ClassVar[tuple[str, ...]] = ()
+    """Statements for a connection that nbsql opened itself."""
+
+    families: ClassVar[Mapping[Family, str]]
+    """For each family, a pattern that matches the names of its types."""
+
+    ranks_rows_by: ClassVar[Literal["lateral", "lateral_on_number", "window"]] = "window"
+    """How the ranked plan reaches one row's scores.
+
+    lateral: they are computed in a subquery that is correlated with the row.
+    lateral_on_number: the same subquery only reads them, by a row number.
+    window: they are partitioned by a row number, for engines that cannot correlate a LIMIT.
+    """
+
+    vectorized: ClassVar[bool] = False
+    """Whether the cost lies in the number of operators, which makes it pay to merge lookups
+    and to sum numeric terms as one inner product."""
+
+    raises_on_overflow: ClassVar[bool] = True
+    """Whether arithmetic on doubles can fail, where IEEE 754 would give infinity or zero."""
+
+    typed_columns: ClassVar[bool] = True
+    """Whether all values of a column have its type."""
+
+    tokenizes: ClassVar[bool] = False
+    """Whether it can split text into words."""
+
+    transactional_ddl: ClassVar[bool] = True
+    """Whether a rollback undoes CREATE and ALTER. If not, they commit what is pending."""
+
+    savepoints: ClassVar[bool] = True
+    """Whether a failed statement can be undone without the rest of its transaction."""
+
+    updates_rows: ClassVar[bool] = True
+    """Whether it has UPDATE and DELETE."""
+
+    views_follow_log: ClassVar[bool] = False
+    """Whether a view looks up the current version, because replacing it would wait for readers."""
+
+    max_columns: ClassVar[int] = 1600
+    max_stages: ClassVar[int] = 100
+    """How many chained steps of the pivoted plan it can plan."""
+    max_auto_pivoted_terms: ClassVar[int] = 5_000
+    """The features times classes up to which the pivoted plan is the faster one."""
+    max_name_bytes: ClassVar[int] = 255
+    max_packed_groups: ClassVar[int] = 20_000
+    """How many groups one GROUP BY over several features may have before it slows down."""
+
+    # SQL text. None of this needs a connection.
+
+    @cached_property
+    def _templates(self) -> Templates:
+        return Templates(self)
+
+    @property
+    def sql(self) -> Any:
+        """This engine's macros: expressions and statements."""
+        return self._templates.macros
+
+    def render(self, template: str, /, **variables: object) -> str:
+        return self._templates.render(template, variables)
+
+    def quote(self, name: str | TableName) -> str:
+        if isinstance(name, TableName):
+            return ".".join(self.quote(part) for part in name.parts)
+        return self._quote_identifier(name)
+
+    def _quote_identifier(self, name: str) -> str:
+        return '"' + name.replace('"', '""') + '"'
+
+    def literal(self, value: object) -> str:
+        if isinstance(value, str):
+            return self._quote_text(value)
+        if isinstance(value, float):
+            assert math.isfinite(value)
+            # Without an exponent, 0.1 would be a DECIMAL.
+            return repr(float(value)) + ("" if "e" in repr(float(value)) else "e0")
+        assert value is None or isinstance(value, int)
+        return "NULL" if value is None else str(int(value))
+
+    def _quote_text(self, text: str) -> str:
+        return "'" + text.replace("'", "''") + "'"
+
+    def legal_name(self, name: str) -> str:
+        """The nearest column name that the engine takes, length aside."""
+        return name.replace("\0", "_")
+
+    def fence(self, select: str) -> str:
+        """Keep the planner from pasting these columns' expressions into each of their uses.
+
+        A filter on the query's result must still reach the source.
+        """
+        return select
+
+    def family(self, type_name: str) -> Family:
+        for family, pattern in self.families.items():
+            if re.fullmatch(pattern, type_name, re.IGNORECASE | re.DOTALL):
+                return family
+        return Family.OTHER
+
+    def label_column(self, column: Column) -> Column:
+        """The target, with the type that predicted labels get."""
+        return column
+
+    def can_hold(self, column: Column, values: Column) -> bool:
+        """Whether a column that was added for an earlier version's labels takes today's."""
+        return column.type.lower() == values.type.lower()
+
+    # Transactions
+
+    def in_transaction(self, connection: sa.Connection) -> bool:
+        """Whether the caller has a transaction open."""
+        proxy = connection.connection
+        return self.driver_in_transaction(proxy.driver_connection) or (
+            connection.in_transaction() and not connection.dialect.detect_autocommit_setting(proxy)
+        )
+
+    def driver_in_transaction(self, driver: Any) -> bool:
+        raise NotImplementedError
+
+    def begin(self, runner: "Runner", *, writing: bool) -> None:
+        """Set up a transaction or the part of the caller's that is ours."""
+
+    def reads_one_state(self, runner: "Runner") -> bool:
+        """Whether all statements of the open transaction see the same rows."""
+        return True
+
+    def lock(self, runner: "Runner", name: str) -> AbstractContextManager[object]:
+        """Entered before a writing transaction begins, and left after it ends."""
+        return _PROCESS_LOCK
+
+    def lock_in_transaction(self, runner: "Runner", name: str) -> None:
+        """Take a lock that ends with the open transaction."""
+
+    def alter(self, runner: "Runner", statements: Sequence[str]) -> None:
+        """Run statements that change tables or views which others may be reading."""
+        for statement in statements:
+            runner.execute(statement)
+
+    def explain(self, error: BaseException) -> str:
+        """The part of a driver's error that a user needs."""
+        return str(error).strip().split("\n")[0]
+
+    # The catalog
+
+    def describe(self, runner: "Runner", select: str) -> list[Column]:
+        """The columns of a query, found without running it."""
+        raise NotImplementedError
+
+    def describe_source(self, runner: "Runner", item: str) -> list[Column]:
+        """The columns of a FROM item, with families that may rest on its first rows."""
+        return self.describe(runner, f"SELECT * FROM {item} AS r")
+
+    def describe_stored(self, runner: "Runner", select: str) -> list[Column]:
+        """The columns of a query, with the exact types that a table made from it would have."""
+        return self.describe(runner, select)
+
+    def find(self, runner: "Runner", table: TableName) -> Iterable[Row]:
+        """(catalog, schema, name, kind, temporary, text) of each match, in any letter case."""
+        return runner.fetch(self.sql.find(table))
+
+    def table_names(self, runner: "Runner") -> list[str]:
+        return [name for (name,) in runner.fetch(self.sql.table_names())]
+
+    def primary_key(self, runner: "Runner", table: TableName) -> list[str]:
+        return [name for (name,) in runner.fetch(self.sql.primary_key(table))]
+
+    def marked_columns(self, runner: "Runner", table: TableName, mark: str) -> list[str]:
+        return [name for (name,) in runner.fetch(self.sql.marked_columns(table, mark))]
+
+    def place(self, runner: "Runner", table: TableName) -> TableName:
+        """The full name that a new table of this name would get."""
+        schema = table.schema or runner.value(self.sql.current_schema())
+        if schema is None:
+            raise NbsqlError("The connection has no default schema. Name one with --schema.")
+        return TableName(table.name, schema, table.catalog)
+
+    # Statements that make and replace things
+
+    def view_source(
+        self, runner: "Runner", view: TableName, relation: "Relation", columns: Sequence[str]
+    ) -> ViewSource:
+        """How a view reads these columns of a source."""
+        return ViewSource(relation.sql)
+
+    def replace_view(
+        self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
+    ) -> list[str]:
+        """Statements that make a view. One that exists keeps its grants and options."""
+        in_the_way = [self.sql.drop("table", view)] if old and old.kind == "table" else []
+        return [*in_the_way, self.sql.create_view(view, select)]
+
+    def create_table(self, runner: "Runner", table: TableName, select: str, mark: str) -> list[str]:
+        return [self.sql.create_table(table, select, mark), self.sql.mark_table(table, mark)]
+
+    # Moving rows
+
+    def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
+        """Make a table for this connection alone. Returns the name to select from."""
+        runner.execute(f"CREATE TEMPORARY TABLE {name} {definition}")
+        return name
+
+    def save(self, runner: "Runner", name: str, select: str) -> str:
+        """Run a query into a scratch table."""
+        table = self.create_scratch(runner, name, f"AS\n{select}")
+        runner.run(self.sql.analyze(table))
+        return table
+
+    def load(
+        self, runner: "Runner", name: str, columns: Sequence[Column], rows: Iterable[Row]
+    ) -> str:
+        """Copy rows, whose columns have DuckDB's types, into a scratch table."""
+        table = self.create_scratch(runner, name, self.sql.loaded_columns(columns))
+        self.insert(runner, table, len(columns), rows)
+        runner.run(self.sql.analyze(table))
+        return table
+
+    def insert(self, runner: "Runner", table: str, width: int, rows: Iterable[Row]) -> None:
+        """Append rows from Python in bulk."""
+        if runner.connection.dialect.paramstyle == "qmark":
+            statement = f"INSERT INTO {table} VALUES ({', '.join(['?'] * width)})"
+        else:
+            statement = (
+                f"INSERT INTO {table.replace('%', '%%')} VALUES ({', '.join(['%s'] * width)})"
+            )
+        for batch in batched(rows, 10_000):
+            runner.execute(statement, [tuple(row) for row in batch])
+
+    def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
+        """A query's rows in batches, without holding them all."""
+        yield from runner.execute(select, stream_results=True).partitions(10_000)
+
+    def rows_changed(self, result: sa.CursorResult[Any]) -> int:
+        return result.rowcount
+
+    def tidy(self, runner: "Runner", schema: str | None) -> None:
+        """Remove scratch tables that outlived a process which died."""
+
+    def progress(self, runner: "Runner") -> float | None:
+        """The share of the running statement that is done, if the engine can tell."""
+        return None

@@ -1,0 +1,137 @@
+"""MySQL, and MariaDB."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import sqlalchemy as sa
+
+from nbsql import sqltext
+from nbsql.columns import Column, Family
+from nbsql.engines.base import Engine
+from nbsql.errors import DatabaseError
+from nbsql.ids import digest, new_id
+from nbsql.sqltext import TableName
+
+if TYPE_CHECKING:
+    from nbsql.catalog import Entry
+    from nbsql.runner import Runner
+
+# The client protocol's type codes. Each stands for the widest type of its kind.
+_TYPES = {
+    **dict.fromkeys([1, 2, 3, 8, 9, 13], "BIGINT"),
+    **dict.fromkeys([15, 247, 248, 249, 250, 251, 252, 253, 254], "LONGTEXT"),
+    **{4: "FLOAT", 5: "DOUBLE", 6: "NULL", 16: "BIT", 245: "JSON", 246: "DECIMAL"},
+    **{7: "DATETIME(6)", 10: "DATE", 11: "TIME(6)", 12: "DATETIME(6)"},
+}
+_SHORT_TEXT = 255
+"""A label this short stays a VARCHAR, which can be indexed."""
+
+
+class MySQL(Engine):
+    name = "mysql"
+    title = "MySQL"
+    macro_files: ClassVar[tuple[str, ...]] = ("mysql",)
+    driver = driver_module = "pymysql"
+    connect_arguments = {"charset": "utf8mb4"}
+    families = {
+        Family.TEXT: r"LONGTEXT|VARCHAR\(\d+\)",
+        Family.INTEGER: r"BIGINT",
+        Family.NUMBER: r"FLOAT|DOUBLE|DECIMAL.*",
+        Family.DATE: r"DATE|(DATE)?TIME.*",
+        Family.NULL: r"NULL",
+    }
+    transactional_ddl = False
+    max_columns = 1000
+    max_stages = 25  # MariaDB takes 64 CTEs
+    max_name_bytes = 64
+
+    def _quote_identifier(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def _quote_text(self, text: str) -> str:
+        # What a backslash means depends on sql_mode, and a view's text holds only 3-byte characters.
+        if any(each in "\\\0" or each > "\uffff" for each in text):
+            return f"_utf8mb4 X'{text.encode().hex()}'"
+        return super()._quote_text(text)
+
+    def legal_name(self, name: str) -> str:
+        name = "".join("_" if each == "\0" or each > "\uffff" else each for each in name)
+        return name[:-1] + "_" if name[-1].isspace() else name
+
+    def fence(self, select: str) -> str:
+        # A union is not merged into the query around it, and filters are still pushed into it.
+        return self.sql.fenced(select, sqltext.count_columns(select))  # type: ignore[no-any-return]
+
+    def can_hold(self, column: Column, values: Column) -> bool:
+        return super().can_hold(column, values) or values.family is Family.BOOLEAN
+
+    def driver_in_transaction(self, driver: Any) -> bool:
+        return bool(getattr(driver, "server_status", 0) & 1)
+
+    def begin(self, runner: "Runner", *, writing: bool) -> None:
+        if not runner.joined:
+            # At the default level, copying rows would lock them against the table's writers.
+            runner.execute("COMMIT")
+            runner.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            runner.execute("START TRANSACTION")
+
+    def reads_one_state(self, runner: "Runner") -> bool:
+        return False  # CREATE TABLE AS reads the latest rows, at every isolation level
+
+    @contextmanager
+    def lock(self, runner: "Runner", name: str) -> Iterator[None]:
+        key = f"nbsql_{digest(name)}"
+        runner.execute(self.sql.lock(key))
+        try:
+            yield
+        finally:
+            with suppress(DatabaseError, sa.exc.SQLAlchemyError):  # a lost session holds no lock
+                runner.execute(self.sql.unlock(key))
+
+    def explain(self, error: BaseException) -> str:
+        return str(error.args[-1] if error.args else error).split("\n")[0]
+
+    def describe(self, runner: "Runner", select: str) -> list[Column]:
+        result = runner.execute(f"SELECT * FROM (\n{select}\n) AS described LIMIT 0")
+        columns = []
+        for name, code, _, length, _, scale, _ in result.cursor.description:  # type: ignore[union-attr]
+            type_name = _TYPES.get(code, "LONGBLOB")
+            if type_name == "DECIMAL":
+                type_name = f"DECIMAL(65,{scale})"
+            elif type_name == "LONGTEXT" and length <= _SHORT_TEXT:  # type: ignore[operator]
+                type_name = f"VARCHAR({_SHORT_TEXT})"
+            columns.append(Column(name, type_name, self.family(type_name)))
+        result.close()
+        return columns
+
+    def describe_stored(self, runner: "Runner", select: str) -> list[Column]:
+        empty = f"AS SELECT * FROM (\n{select}\n) AS described LIMIT 0"
+        table = self.create_scratch(runner, f"nbsql_scratch_{new_id()}", empty)
+        types = [row[1] for row in runner.fetch(f"SHOW COLUMNS FROM {table}")]
+        runner.execute(self.sql.drop_scratch(table))
+        described = self.describe(runner, select)
+        return [replace(each, type=name) for each, name in zip(described, types, strict=True)]
+
+    def replace_view(
+        self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
+    ) -> list[str]:
+        if old is None or old.kind != "view":
+            return super().replace_view(runner, view, select, old)
+        return [self.sql.create_view(view, select, runner.value(self.sql.view_security(view)))]
+
+    def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
+        # The right to make temporary tables is granted for each schema.
+        there = runner.schema and runner.fetch(self.sql.find_schema(TableName(name, runner.schema)))
+        table = self.quote(TableName(name, runner.schema if there else None))
+        return super().create_scratch(runner, table, self.sql.with_scratch_engine(definition))
+
+
+class MariaDB(MySQL):
+    title = "MariaDB"
+    macro_files = ("mysql", "mariadb")
+
+
+MYSQL = MySQL()
+MARIADB = MariaDB()

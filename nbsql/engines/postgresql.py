@@ -1,0 +1,171 @@
+"""PostgreSQL."""
+
+import re
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from nbsql.columns import Column, Family
+from nbsql.engines.base import Engine, Row, ViewSource
+from nbsql.errors import DatabaseError
+from nbsql.ids import digest
+from nbsql.sqltext import TableName
+
+if TYPE_CHECKING:
+    from nbsql.catalog import Entry
+    from nbsql.runner import Runner
+    from nbsql.sources import Relation
+
+_LOCK_NOT_AVAILABLE = "55P03"
+_PATIENCE_SECONDS = 600
+
+
+class PostgreSQL(Engine):
+    name = "postgresql"
+    title = "PostgreSQL"
+    macro_files = ("postgresql",)
+    driver = driver_module = "psycopg"
+    families = {
+        Family.TEXT: r'text|citext|name|"char"|bpchar|character( varying)?(\(\d+\))?',
+        Family.INTEGER: r"smallint|integer|bigint",
+        Family.NUMBER: r"real|double precision|numeric(\(.*\))?",
+        Family.BOOLEAN: r"boolean",
+        Family.DATE: r"date|time(stamp)?(\(\d\))? with(out)? time zone",
+    }
+    ranks_rows_by = "lateral"
+    tokenizes = True
+    views_follow_log = True
+    max_name_bytes = 63
+    max_packed_groups = 16_000  # what the default work_mem holds
+
+    def _quote_text(self, text: str) -> str:
+        quoted = super()._quote_text(text)
+        # This form means the same whatever standard_conforming_strings is.
+        return "E" + quoted.replace("\\", "\\\\") if "\\" in text else quoted
+
+    def fence(self, select: str) -> str:
+        # OFFSET 0 would also stop filters and parallel workers. A set-returning function does not.
+        return select.replace("SELECT", "SELECT generate_series(1, 1) AS _fence,", 1)
+
+    def label_column(self, column: Column) -> Column:
+        # A view's column cannot change its type, not even from varchar(5) to varchar(10).
+        unsized = re.sub(r"^(character varying|numeric)\(.*\)$", r"\1", column.type)
+        return replace(column, type=re.sub(r"^character\(\d+\)$", "bpchar", unsized))
+
+    def driver_in_transaction(self, driver: Any) -> bool:
+        return bool(driver.info.transaction_status)
+
+    def begin(self, runner: "Runner", *, writing: bool) -> None:
+        if not runner.joined:
+            # A writer must see what the last holder of its lock committed.
+            level = "READ COMMITTED" if writing else "REPEATABLE READ"
+            runner.execute(self.sql.begin(level, runner.driver.autocommit))
+
+    def reads_one_state(self, runner: "Runner") -> bool:
+        return bool(runner.value("SHOW transaction_isolation") != "read committed")
+
+    def lock_in_transaction(self, runner: "Runner", name: str) -> None:
+        runner.execute(self.sql.lock(int(digest(name)[:15], 16)))
+
+    def alter(self, runner: "Runner", statements: Sequence[str]) -> None:
+        # While DDL waits behind a long query, every new reader waits behind the DDL. So it waits
+        # only for a moment, lets go of all that it holds, and tries again.
+        usual = runner.value("SHOW lock_timeout")
+        start = time.monotonic()
+        while True:
+            try:
+                with runner.savepoint():
+                    runner.execute(self.sql.set_lock_timeout("200ms"))
+                    super().alter(runner, statements)
+                    runner.execute(self.sql.set_lock_timeout(usual))
+                return
+            except DatabaseError as error:
+                if _state(error) != _LOCK_NOT_AVAILABLE:
+                    raise
+                if time.monotonic() - start > _PATIENCE_SECONDS:
+                    raise DatabaseError(
+                        "Nothing was changed, because another session has been using the table or "
+                        f"view for {_PATIENCE_SECONDS // 60} minutes. Try again when it has finished."
+                    ) from error
+                time.sleep(0.3)
+
+    def explain(self, error: BaseException) -> str:
+        detail = getattr(getattr(error, "diag", None), "message_detail", None)
+        return super().explain(error) + (f" ({detail.splitlines()[0]})" if detail else "")
+
+    def describe(self, runner: "Runner", select: str) -> list[Column]:
+        result = runner.execute(f"SELECT * FROM (\n{select}\n) AS described LIMIT 0")
+        cursor: Any = result.cursor
+        # Of the drivers, only psycopg 3 tells a type's length and scale.
+        modifier = cursor.pgresult.fmod if hasattr(cursor, "pgresult") else lambda _: -1
+        names = [column[0] for column in cursor.description]
+        types = [(column[1], modifier(index)) for index, column in enumerate(cursor.description)]
+        result.close()
+        found = {(row[0], row[1]): row[2:] for row in runner.fetch(self.sql.type_names({*types}))}
+        return [
+            Column(name, type_name, Family.TEXT if is_enum else self.family(type_name))
+            for name, (type_name, is_enum) in zip(names, map(found.__getitem__, types), strict=True)
+        ]
+
+    def view_source(
+        self, runner: "Runner", view: TableName, relation: "Relation", columns: Sequence[str]
+    ) -> ViewSource:
+        """A view reads with its owner's rights, which would bypass the reader's row security."""
+        tables = [entry.table for entry in relation.reads if entry.kind == "table"]
+        if not tables or (relation.origin.kind == "table" and relation.reads[0].kind == "view"):
+            return ViewSource(relation.sql)
+        if not runner.value(self.sql.any_row_security(tables)):
+            return ViewSource(relation.sql, guard=self.sql.no_row_security(tables))
+        # Only the source is read as the reader, who so needs no right to the model tables.
+        rows = TableName(f"nbsql_rows_{digest(repr((view, relation.sql, columns)))}", view.schema)
+        create = self.sql.create_invoker_view(rows, columns, relation.sql)
+        is_there = runner.fetch(self.sql.find(rows))
+        return ViewSource(self.quote(rows), statements=() if is_there else (create,))
+
+    def replace_view(
+        self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
+    ) -> list[str]:
+        if old is None or old.kind != "view":
+            return super().replace_view(runner, view, select, old)
+        create = self.sql.create_view(view, select, runner.value(self.sql.view_options(view)))
+        before = self.describe(runner, f"SELECT * FROM {self.quote(view)}")
+        if before == self.describe(runner, select)[: len(before)]:
+            return [create]
+        # A view can only gain columns, at its end.
+        grants = [grant for (grant,) in runner.fetch(self.sql.grants(view))]
+        return [self.sql.drop("view", view), create, *grants]
+
+    def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
+        may_use_temporary, process = runner.fetch(self.sql.scratch_rights())[0]
+        if may_use_temporary:
+            return super().create_scratch(runner, name, definition)
+        table = self.quote(self.place(runner, TableName(f"{name}_{process}", runner.schema)))
+        runner.execute(f"CREATE UNLOGGED TABLE {table} {definition}")
+        return table
+
+    def insert(self, runner: "Runner", table: str, width: int, rows: Iterable[Row]) -> None:
+        with runner.translating_errors(), runner.driver.cursor() as cursor:
+            if not hasattr(cursor, "copy"):  # another driver than psycopg 3
+                super().insert(runner, table, width, rows)
+                return
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+    def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
+        runner.execute(self.sql.open_cursor(select))
+        yield from iter(partial(runner.fetch, self.sql.fetch_from_cursor()), [])
+        runner.execute(self.sql.close_cursor())
+
+    def tidy(self, runner: "Runner", schema: str | None) -> None:
+        self.alter(runner, [drop for (drop,) in runner.fetch(self.sql.leftovers())])
+
+
+def _state(error: DatabaseError) -> str | None:
+    cause = getattr(error.__cause__, "orig", None)
+    return getattr(cause, "sqlstate", None) or getattr(cause, "pgcode", None)
+
+
+POSTGRESQL = PostgreSQL()

@@ -1,0 +1,134 @@
+"""Spark SQL, whose plain tables have no transactions and can only be appended to."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from nbsql.batching import batched
+from nbsql.columns import Column, Family
+from nbsql.engines.base import Engine, Row
+from nbsql.engines.spark_dialect import parse
+from nbsql.errors import require
+from nbsql.sqltext import TableName
+
+if TYPE_CHECKING:
+    from nbsql.catalog import Entry
+    from nbsql.runner import Runner
+
+
+class Spark(Engine):
+    name = "spark"
+    title = "Spark"
+    macro_files = ("spark",)
+    driver = "nbsql"
+    driver_module = "pyspark"
+    families = {
+        Family.TEXT: r"string( collate \w+)?|(var)?char\(\d+\)",
+        Family.INTEGER: r"tinyint|smallint|int|bigint",
+        Family.NUMBER: r"float|double|decimal\(.*\)",
+        Family.BOOLEAN: r"boolean",
+        Family.DATE: r"date|time[\w()]*",
+        Family.NULL: r"void",
+    }
+    raises_on_overflow = False
+    tokenizes = True
+    transactional_ddl = False
+    savepoints = False
+    updates_rows = False
+    max_columns = 10_000
+    max_name_bytes = 128
+    max_packed_groups = 60_000
+
+    def _quote_identifier(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def _quote_text(self, text: str) -> str:
+        # Spark would also substitute ${…} inside a literal.
+        return "'" + re.sub(r"['\\$\0]", lambda found: f"\\u{ord(found[0]):04X}", text) + "'"
+
+    def in_transaction(self, connection: Any) -> bool:
+        return False
+
+    def explain(self, error: BaseException) -> str:
+        return re.split(r"\n| SQLSTATE:", str(error).strip())[0]
+
+    def _frame(self, runner: "Runner", select: str) -> Any:
+        return parse(runner.driver.session, select)
+
+    def describe(self, runner: "Runner", select: str) -> list[Column]:
+        with runner.translating_errors():
+            types = self._frame(runner, f"SELECT * FROM (\n{select}\n) AS described").dtypes
+        return [Column(name, type_name, self.family(type_name)) for name, type_name in types]
+
+    def find(self, runner: "Runner", table: TableName) -> Iterable[Row]:
+        catalog, name = runner.driver.session.catalog, self.quote(table)
+        with runner.translating_errors():
+            if not all(re.fullmatch(r"\w+", part) for part in table.parts):
+                return []  # not a legal name, and asking would be an error
+            if not catalog.tableExists(name):
+                return []
+            found = catalog.getTable(name)
+        kind = "view" if found.isTemporary or found.tableType == "VIEW" else "table"
+        text = found.description
+        if kind == "view":
+            facts = {row[0]: row[1] for row in runner.fetch(f"DESCRIBE TABLE EXTENDED {name}")}
+            text = facts.get("View Text")
+        schema = found.namespace[0] if found.namespace else None
+        home = None if found.catalog == "spark_catalog" else found.catalog
+        return [(home, schema, found.name, kind, found.isTemporary, text)]
+
+    def table_names(self, runner: "Runner") -> list[str]:
+        return [row[1] for row in runner.fetch("SHOW TABLES")]
+
+    def primary_key(self, runner: "Runner", table: TableName) -> list[str]:
+        return []
+
+    def replace_view(
+        self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
+    ) -> list[str]:
+        if old and old.kind == "view":
+            return [self.sql.alter_view(view, select)]
+        return super().replace_view(runner, view, select, old)
+
+    def save(self, runner: "Runner", name: str, select: str) -> str:
+        # Unlike CACHE TABLE, a checkpoint keeps a small result in few partitions.
+        with runner.translating_errors():
+            self._frame(runner, select).localCheckpoint().createTempView(name)
+        return name
+
+    def load(
+        self, runner: "Runner", name: str, columns: Sequence[Column], rows: Iterable[Row]
+    ) -> str:
+        with runner.translating_errors():
+            types = [self.sql.loaded_type(column) for column in columns]
+            frame = self._from_rows(runner, types, rows)
+            frame.toDF(*(column.name for column in columns)).createTempView(name)
+        return name
+
+    def insert(self, runner: "Runner", table: str, width: int, rows: Iterable[Row]) -> None:
+        with runner.translating_errors():
+            types = [column.type for column in self.describe(runner, f"SELECT * FROM {table}")]
+            self._from_rows(runner, types, rows).coalesce(1).write.insertInto(table)
+
+    def _from_rows(self, runner: "Runner", types: Sequence[str], rows: Iterable[Row]) -> Any:
+        # Through Arrow, the rows need no Python workers.
+        pyarrow = require("pyarrow", extra="spark")
+        names = [f"c{index}" for index in range(len(types))]
+        cells = list(zip(*rows, strict=True)) or [() for _ in names]
+        arrays = [
+            pyarrow.array(column, None if any(v is not None for v in column) else pyarrow.string())
+            for column in cells
+        ]
+        frame = runner.driver.session.createDataFrame(pyarrow.table(arrays, names=names))
+        return frame.selectExpr(*(f"CAST({n} AS {t})" for n, t in zip(names, types, strict=True)))
+
+    def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
+        yield from batched(self._frame(runner, select).toLocalIterator(), 10_000)
+
+    def tidy(self, runner: "Runner", schema: str | None) -> None:
+        for _, name, temporary in runner.fetch(self.sql.scratch_tables(schema)):
+            if not temporary:
+                runner.execute(self.sql.drop("table", TableName(name, schema)))
+
+
+SPARK = Spark()

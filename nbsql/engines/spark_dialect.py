@@ -1,0 +1,127 @@
+"""A small SQLAlchemy dialect that runs statements in a SparkSession."""
+
+from collections.abc import Iterator
+from itertools import islice
+from types import SimpleNamespace
+from typing import Any
+
+from sqlalchemy import URL
+from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.sql import compiler
+
+_SUBSTITUTE = "spark.sql.variable.substitute"
+
+
+def parse(session: Any, sql: str) -> Any:
+    """The DataFrame of a statement, in which ${…} is text like any other."""
+    if "${" not in sql:
+        return session.sql(sql)
+    usual = session.conf.get(_SUBSTITUTE)
+    session.conf.set(_SUBSTITUTE, "false")
+    try:
+        return session.sql(sql)
+    finally:
+        session.conf.set(_SUBSTITUTE, usual)
+
+
+class DriverConnection:
+    """A DB-API connection. Spark has no transactions."""
+
+    def __init__(self, session: Any, *, borrowed: bool) -> None:
+        self.session = session
+        self._borrowed = borrowed
+
+    def cursor(self) -> "_Cursor":
+        return _Cursor(self.session)
+
+    def commit(self) -> None:
+        pass
+
+    def rollback(self) -> None:
+        pass
+
+    def close(self) -> None:
+        if not self._borrowed:
+            self.session.stop()
+
+
+class _Cursor:
+    rowcount = -1
+
+    def __init__(self, session: Any) -> None:
+        self._session = session
+        self._rows: Iterator[tuple[Any, ...]] = iter(())
+        self.description: list[tuple[Any, ...]] | None = None
+
+    def execute(self, sql: str, parameters: object = None) -> None:
+        frame = parse(self._session, sql)
+        self.description = [(name, *[None] * 6) for name in frame.columns] or None
+        self._rows = map(tuple, frame.collect() if self.description else ())
+
+    def fetchone(self) -> tuple[Any, ...] | None:
+        return next(self._rows, None)
+
+    def fetchmany(self, size: int = 1) -> list[tuple[Any, ...]]:
+        return list(islice(self._rows, size))
+
+    def fetchall(self) -> list[tuple[Any, ...]]:
+        return list(self._rows)
+
+    def close(self) -> None:
+        pass
+
+
+class _Names(compiler.IdentifierPreparer):
+    def __init__(self, dialect: Any) -> None:
+        super().__init__(dialect, initial_quote="`", escape_quote="`")
+
+
+class _Types(compiler.GenericTypeCompiler):
+    def visit_VARCHAR(self, type_: Any, **_: Any) -> str:
+        return "STRING"
+
+    visit_TEXT = visit_VARCHAR
+
+
+class _Definitions(compiler.DDLCompiler):
+    def get_column_specification(self, column: Any, **_: Any) -> str:
+        column_type = self.dialect.type_compiler_instance.process(column.type)
+        return f"{self.preparer.format_column(column)} {column_type}"
+
+    def post_create_table(self, table: Any) -> str:
+        # There is no DELETE, so rows that go together get a partition that can be dropped.
+        key = table.columns[-1].name
+        return " USING parquet" + (f" PARTITIONED BY ({key})" if key.endswith("_id") else "")
+
+
+class SparkDialect(DefaultDialect):
+    name = "spark"
+    driver = "nbsql"
+    default_paramstyle = "qmark"
+    preparer = _Names
+    type_compiler_cls = _Types
+    ddl_compiler = _Definitions
+    supports_statement_cache = True
+    supports_native_boolean = True
+    supports_sane_rowcount = supports_sane_multi_rowcount = False
+
+    @classmethod
+    def import_dbapi(cls) -> Any:
+        from pyspark.errors import PySparkException
+
+        return SimpleNamespace(paramstyle="qmark", Error=PySparkException)
+
+    def create_connect_args(self, url: URL) -> tuple[list[Any], dict[str, Any]]:
+        return [url.query["remote"]], {}
+
+    def connect(self, *arguments: Any, **options: Any) -> Any:
+        from pyspark.sql import SparkSession
+
+        return DriverConnection(SparkSession.builder.remote(arguments[0]).create(), borrowed=False)
+
+    def has_table(
+        self, connection: Any, table_name: str, schema: str | None = None, **_: Any
+    ) -> bool:
+        preparer = self.identifier_preparer
+        prefix = f"{preparer.quote_schema(schema)}." if schema else ""
+        return bool(connection.connection.session.catalog.tableExists(prefix + table_name))

@@ -1,0 +1,77 @@
+"""What every kind of feature provides."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from nbsql.columns import Column, Family
+from nbsql.engines import Engine
+from nbsql.errors import NbsqlError
+from nbsql.terms import Term, Value
+
+if TYPE_CHECKING:
+    from nbsql.options import Options
+    from nbsql.training_rows import TrainingRows
+
+Values = Mapping[str, Value]
+"""The source's columns, by the names that they had in training."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Feature:
+    kind: ClassVar[str]
+    parameters: ClassVar[str]
+    """The template in sql/parameters/ that turns its counts into log-probabilities."""
+
+    column: str
+    family: Family
+    """The family of the column's type in training."""
+    alpha: float = 0.0
+    coefficient: float = 1.0
+
+    @classmethod
+    def check(cls, column: Column, engine: Engine) -> None:
+        """Refuse a column that cannot be of this kind."""
+
+    @classmethod
+    def fit(cls, column: Column, options: "Options", rows: "TrainingRows") -> Self:
+        return cls(column=column.name, family=column.family, alpha=options.alpha)
+
+    def term(self, engine: Engine, values: Values) -> Term:
+        raise NotImplementedError
+
+    @property
+    def name(self) -> str:
+        return self.column
+
+    @property
+    def needs(self) -> dict[str, Family]:
+        """The columns that it reads, and the family that each must have."""
+        return {self.column: self.family}
+
+    def settings(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_settings(cls, settings: dict[str, Any]) -> Self:
+        lists_as_tuples = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
+        return cls(**lists_as_tuples | {"family": Family(settings["family"])})
+
+
+@dataclass(frozen=True, kw_only=True)
+class NumberFeature(Feature):
+    @classmethod
+    def check(cls, column: Column, engine: Engine) -> None:
+        if not column.family.is_numeric and column.family not in (Family.BOOLEAN, Family.NULL):
+            raise NbsqlError(
+                f'Column "{column.name}" has the type {column.type}, so it cannot be {cls.kind}. '
+                "Name it as categorical, or cast it to a number in a query."
+            )
+
+    @property
+    def needs(self) -> dict[str, Family]:
+        return {self.column: Family.BOOLEAN if self.family is Family.BOOLEAN else Family.NUMBER}
+
+    def number(self, engine: Engine, values: Values) -> str:
+        value = values[self.column]
+        return str(engine.sql.number(value.sql, value.family))

@@ -1,0 +1,126 @@
+"""Writes a result into a file, whole or not at all."""
+
+import datetime
+import os
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from glob import glob
+from pathlib import Path
+
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError, OptionError, quoted, require
+from nbsql.runner import Runner
+from nbsql.sources import Origin
+
+_COPY_OPTIONS = {
+    ".csv": "FORMAT csv, HEADER",
+    ".tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
+    ".csv.gz": "FORMAT csv, HEADER, COMPRESSION gzip",
+    ".parquet": "FORMAT parquet",
+    ".json": "FORMAT json, ARRAY",
+    ".jsonl": "FORMAT json",
+}
+_FORMATS = (*_COPY_OPTIONS, ".xlsx")
+_SHEET_ROWS = 1_048_575
+_CELL_CHARACTERS = 32_767
+_CELL_TYPES = (int, float, Decimal, datetime.date, datetime.time)
+
+
+def format_of(path: Path) -> str:
+    for suffix in _FORMATS:
+        if path.name.lower().endswith(suffix):
+            return suffix
+    raise OptionError(f'Cannot tell the format of "{path}". End its name in {quoted(_FORMATS)}.')
+
+
+def is_text(file_format: str) -> bool:
+    return "csv" in _COPY_OPTIONS.get(file_format, "")
+
+
+@contextmanager
+def replacing(path: Path, origin: Origin | None, *, replace: bool) -> Iterator[Path]:
+    """Gives a path to write to. That file takes the place of `path` if all goes well."""
+    path = path.expanduser().resolve()
+    try:
+        if path.exists():
+            _check_replaceable(path, origin, replace)
+        with tempfile.TemporaryDirectory(prefix=".nbsql-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            os.utime(draft, ns=(draft.stat().st_atime_ns, _signed_time(draft)))
+            draft.replace(path)
+    except OSError as error:
+        raise NbsqlError(
+            f'Cannot write "{path}": {error.strerror}. Choose another place.'
+        ) from error
+
+
+def _check_replaceable(path: Path, origin: Origin | None, replace: bool) -> None:
+    if origin and _reads(origin, path):
+        raise NbsqlError(f'"{path}" is what this result is read from. Choose another name.')
+    if not replace and path.stat().st_mtime_ns != _signed_time(path):
+        raise NbsqlError(
+            f'"{path}" exists, and nbsql did not write it or it has changed since. '
+            "Choose another name, or overwrite it with --replace (replace=True)."
+        )
+
+
+def _reads(origin: Origin, path: Path) -> bool:
+    if origin.kind == "query":
+        return any(f"'{spelling}'" in origin.text for spelling in (path, os.path.relpath(path)))
+    files = [origin.text, *glob(origin.text, recursive=True)] if origin.kind == "file" else []  # noqa: PTH207
+    return any(Path(file).exists() and path.samefile(file) for file in files)
+
+
+def _signed_time(path: Path) -> int:
+    """The file's time, with a checksum for the fraction of a second.
+
+    That marks a file as ours without touching its content or the database, and any edit clears it.
+    """
+    status = path.stat()
+    seconds = status.st_mtime_ns // 10**9
+    checksum = zlib.crc32(f"{seconds} {status.st_size}".encode()) % (10**7 - 1) + 1
+    return seconds * 10**9 + checksum * 100  # NTFS counts in steps of 100 ns
+
+
+def write(runner: Runner, select: str, path: Path, file_format: str) -> None:
+    """`runner` is a DuckDB's."""
+    if file_format == ".xlsx":
+        _write_workbook(runner, select, path)
+    else:
+        runner.execute(DUCKDB.sql.copy_to(select, str(path), _COPY_OPTIONS[file_format]))
+
+
+def _write_workbook(runner: Runner, select: str, path: Path) -> None:
+    openpyxl = require("openpyxl", extra="xlsx")
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+
+    def cell(value: object) -> object:
+        if isinstance(value, int) and abs(value) >= 10**15:  # more digits than Excel keeps
+            value = str(value)
+        if value is None or (isinstance(value, _CELL_TYPES) and not getattr(value, "tzinfo", None)):
+            return value
+        if len(str(value)) > _CELL_CHARACTERS:
+            raise NbsqlError("A value is too long for a spreadsheet's cell. Write CSV or Parquet.")
+        text = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub(
+            lambda found: f"_x{ord(found[0]):04X}_", str(value)
+        )
+        made = openpyxl.cell.WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # or a text that begins with = would be a formula
+        return made
+
+    try:
+        result = runner.execute(select)
+        sheet.append([cell(name) for name in result.keys()])  # noqa: SIM118
+        for number, row in enumerate(result, 1):
+            if number > _SHEET_ROWS:
+                raise NbsqlError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
+            sheet.append([cell(value) for value in row])
+    finally:
+        workbook.save(path)

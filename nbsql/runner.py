@@ -1,0 +1,221 @@
+"""Runs every statement, and owns transactions, scratch tables and database errors."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+import sqlalchemy as sa
+
+from nbsql.columns import Column
+from nbsql.engines.base import Engine, Row
+from nbsql.errors import DatabaseError, NbsqlError
+from nbsql.ids import new_id
+
+_log = logging.getLogger("nbsql")
+
+
+class Runner:
+    def __init__(
+        self, connection: sa.Connection, engine: Engine, cleanup: ExitStack, schema: str | None
+    ) -> None:
+        self.connection = connection
+        self.engine = engine
+        self.schema = schema
+        """Where the model tables are, if not in the connection's own schema."""
+        self.joined = False
+        """Whether statements are running in a transaction that the caller began."""
+        self.closed = False
+        self._cleanup = cleanup
+        self._thread_lock = threading.RLock()
+        self._in_transaction = False
+        self._workspaces: set[Workspace] = set()
+
+    @property
+    def driver(self) -> Any:
+        return self.connection.connection.driver_connection
+
+    # Statements
+
+    def execute(self, sql: str, parameters: Any = None, **options: object) -> sa.CursorResult[Any]:
+        _log.debug("%s", sql)
+        with self.translating_errors():
+            # Without no_parameters, some drivers would take a % in a level for a placeholder.
+            options["no_parameters"] = parameters is None
+            return self.connection.exec_driver_sql(sql, parameters, execution_options=options)
+
+    def run(self, sql: str) -> None:
+        """Execute a statement that is empty on engines which do not need it."""
+        if sql:
+            self.execute(sql)
+
+    def fetch(self, sql: str) -> Sequence[Row]:
+        with self.translating_errors():
+            return self.execute(sql).fetchall()
+
+    def value(self, sql: str) -> Any:
+        return self.fetch(sql)[0][0]
+
+    def query(self, template: str, /, **variables: object) -> Sequence[Any]:
+        """The rows of a template in sql/, with their columns as attributes."""
+        return self.fetch(self.engine.render(template, **variables))
+
+    def alter(self, statements: Sequence[str]) -> None:
+        """Run DDL. Where that commits, a new transaction takes the old one's place."""
+        statements = [statement for statement in statements if statement]
+        if not statements:
+            return
+        self.refuse_to_commit_for_caller()
+        self.engine.alter(self, statements)
+        self.resume_after_ddl()
+
+    def refuse_to_commit_for_caller(self) -> None:
+        if self.joined and not self.engine.transactional_ddl:
+            raise NbsqlError(
+                f"This creates or alters a table or view, and {self.engine.title} would commit "
+                "your open transaction. Commit or roll back first."
+            )
+
+    def resume_after_ddl(self) -> None:
+        if not self.engine.transactional_ddl:
+            self.engine.begin(self, writing=True)
+
+    @contextmanager
+    def translating_errors(self, *, aborts: bool = True) -> Iterator[None]:
+        try:
+            yield
+        except (sa.exc.DBAPIError, self.connection.dialect.loaded_dbapi.Error) as error:
+            message = self.engine.explain(getattr(error, "orig", error))
+            if aborts and self.joined and not self.engine.savepoints:
+                message += (
+                    f"\n{self.engine.title} has aborted your open transaction: "
+                    "roll it back, then repeat its work."
+                )
+            raise DatabaseError(message) from error
+
+    # Transactions
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Run statements that see one state of the database and write only scratch tables."""
+        with self._transaction(lock=None):
+            yield
+
+    @contextmanager
+    def writing(self, lock: str) -> Iterator[None]:
+        """Run statements as one step, while no other writer holds the lock of that name."""
+        with self._transaction(lock=lock):
+            yield
+
+    @contextmanager
+    def _transaction(self, lock: str | None) -> Iterator[None]:
+        if self.closed:
+            raise NbsqlError("The database is closed. Open it again with nbsql.connect().")
+        with self._thread_lock, ExitStack() as stack:
+            if not self._in_transaction:
+                stack.enter_context(self.translating_errors())
+                self._begin(stack, lock)
+            yield
+
+    def _begin(self, stack: ExitStack, lock: str | None) -> None:
+        if self.connection.invalidated:
+            self.connection.rollback()
+        self.joined = False
+        joined = self.engine.in_transaction(self.connection)
+        # SQLAlchemy begins at any statement. Unless the caller's did that, it must end here too.
+        ours = not self.connection.in_transaction()
+        if ours:
+            stack.push(_ending(self.connection))
+        if lock:
+            stack.enter_context(self.engine.lock(self, lock))
+        if ours or not joined:
+            stack.push(_ending(self.connection if ours else self.driver))
+        self.joined = joined
+        self._in_transaction = True
+        stack.callback(setattr, self, "_in_transaction", False)
+        self.engine.begin(self, writing=lock is not None)
+        if joined:
+            stack.enter_context(self.savepoint())
+        if lock:
+            self.engine.lock_in_transaction(self, lock)
+        for workspace in [each for each in self._workspaces if each.abandoned]:
+            workspace.close()
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """Undo these statements if they fail, where the engine can."""
+        if not self.engine.savepoints:
+            yield
+            return
+        name = f"nbsql_{new_id()}"
+        self.execute(f"SAVEPOINT {name}")
+        try:
+            yield
+        except BaseException:
+            with suppress(DatabaseError, sa.exc.SQLAlchemyError):  # the first error says more
+                self.execute(f"ROLLBACK TO SAVEPOINT {name}")
+                self.execute(f"RELEASE SAVEPOINT {name}")
+            raise
+        self.execute(f"RELEASE SAVEPOINT {name}")
+
+    def close(self) -> None:
+        if not self.closed:
+            for workspace in list(self._workspaces):
+                workspace.close()
+            self.closed = True
+            self._cleanup.close()
+
+
+def _ending(connection: Any) -> Callable[..., None]:
+    def end(failure: object, *_: object) -> None:
+        if failure:
+            with suppress(Exception):  # a lost connection has rolled back already
+                connection.rollback()
+        else:
+            connection.commit()
+
+    return end
+
+
+class Workspace:
+    """Scratch tables that go when the workspace is closed."""
+
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self.abandoned = False
+        """Set by a finalizer, which may run at any moment and so must run no statement."""
+        self._undo: list[Callable[[], object]] = []
+        runner._workspaces.add(self)
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def new_name(self) -> str:
+        return f"nbsql_scratch_{new_id()}"
+
+    def on_close(self, undo: Callable[[], object]) -> None:
+        self._undo.append(undo)
+
+    def save(self, select: str) -> str:
+        """Run a query into a scratch table. Returns its name."""
+        return self._own(self.runner.engine.save(self.runner, self.new_name(), select))
+
+    def load(self, columns: Sequence[Column], rows: Iterable[Row]) -> str:
+        """Copy rows from Python into a scratch table. Returns its name."""
+        return self._own(self.runner.engine.load(self.runner, self.new_name(), columns, rows))
+
+    def _own(self, table: str) -> str:
+        self.on_close(lambda: self.runner.execute(self.runner.engine.sql.drop_scratch(table)))
+        return table
+
+    def close(self) -> None:
+        self.runner._workspaces.discard(self)
+        if self._undo:
+            # Scratch tables end with the connection anyway, and an error here would hide another.
+            with suppress(NbsqlError, sa.exc.SQLAlchemyError), self.runner.reading():
+                while self._undo:
+                    self._undo.pop()()

@@ -1,0 +1,140 @@
+{# Where PostgreSQL differs from default.sql. #}
+
+{% set double = "DOUBLE PRECISION" %}
+
+{% macro exact(x) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
+
+{# A NUMERIC can lie outside the range of a double, and casting it would then fail. #}
+{% macro readable(x, column) -%}
+{% if column.type == "numeric" -%}
+CASE WHEN ABS({{ x }}) < 1e-300 THEN 0 WHEN ABS({{ x }}) > 1e300 AND ABS({{ x }}) < 'Infinity' THEN SIGN({{ x }}) * 1e300 ELSE {{ x }} END
+{%- else %}{{ x }}{% endif %}
+{%- endmacro %}
+
+{# A float's cast to NUMERIC keeps only 6 or 15 digits. #}
+{% macro whole(x) %}CAST(CAST({{ x }} AS TEXT) AS NUMERIC(38, 0)){% endmacro %}
+
+{% macro parse_number(x) -%}
+CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?[0-9]{1,2})?$' THEN {{ sql.as_double(x) }} END
+{%- endmacro %}
+
+{% macro same_level(stored, x) %}LEFT({{ stored }}, 200) = LEFT({{ x }}, 200) AND {{ stored }} = {{ x }}{% endmacro %}
+
+{% macro fail(message, unknown) %}CAST(CONCAT({{ message | literal }}, {{ unknown }}) AS INTEGER){% endmacro %}
+
+{# Unlike IS NOT DISTINCT FROM, this can be hashed. #}
+{% macro fingerprint(values) %}{{ sql.exact("ROW(" ~ values | join(", ") ~ ")") }}{% endmacro %}
+
+{# Compiling a wide query takes longer than running it. #}
+{% macro begin(level, autocommit) -%}
+{{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3
+{%- endmacro %}
+
+{% macro lock(key) %}SELECT pg_advisory_xact_lock({{ key }}){% endmacro %}
+
+{% macro set_lock_timeout(limit) %}SET LOCAL lock_timeout = {{ limit | literal }}{% endmacro %}
+
+{% macro analyze(table) %}ANALYZE {{ table }}{% endmacro %}
+
+{% macro open_cursor(select) -%}
+DECLARE nbsql_cursor NO SCROLL CURSOR FOR
+{{ select }}
+{%- endmacro %}
+
+{% macro fetch_from_cursor() %}FETCH 10000 FROM nbsql_cursor{% endmacro %}
+
+{% macro close_cursor() %}CLOSE nbsql_cursor{% endmacro %}
+
+{# ---- The catalog ---- #}
+
+{% macro _oid(table) %}CAST({{ table | quote | literal }} AS regclass){% endmacro %}
+
+{% macro type_names(types) -%}
+SELECT asked.type, asked.modifier, format_type(asked.type, asked.modifier), typtype = 'e'
+FROM {{ sql.rows(["type", "modifier"], types) }} AS asked
+JOIN pg_type ON pg_type.oid = asked.type
+{%- endmacro %}
+
+{% macro find(table) -%}
+SELECT
+    NULL, nspname, relname,
+    CASE relkind WHEN 'v' THEN 'view' ELSE 'table' END,
+    relpersistence = 't',
+    CASE relkind WHEN 'v' THEN pg_get_viewdef(c.oid) ELSE obj_description(c.oid, 'pg_class') END
+FROM pg_class AS c
+JOIN pg_namespace AS n ON n.oid = relnamespace
+WHERE relkind IN ('r', 'p', 'f', 'm', 'v')
+    AND lower(CAST(relname AS TEXT)) = lower({{ table.name | literal }} COLLATE "C")
+{% if table.schema %}
+    AND nspname = COALESCE((SELECT nspname FROM pg_namespace WHERE nspname = {{ table.schema | literal }}), lower({{ table.schema | literal }}))
+{% else %}
+    AND pg_table_is_visible(c.oid)
+{% endif %}
+{%- endmacro %}
+
+{% macro find_schema(table) %}SELECT 1 FROM pg_namespace WHERE nspname = {{ table.schema | literal }}{% endmacro %}
+
+{% macro primary_key(table) -%}
+SELECT attname
+FROM pg_index
+JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
+WHERE indisprimary AND indrelid = {{ _oid(table) }}
+{%- endmacro %}
+
+{% macro marked_columns(table, mark) -%}
+SELECT attname FROM pg_attribute
+WHERE attrelid = {{ _oid(table) }} AND col_description(attrelid, attnum) = {{ mark | literal }}
+{%- endmacro %}
+
+{% macro scratch_rights() %}SELECT has_database_privilege(current_database(), 'TEMP'), pg_backend_pid(){% endmacro %}
+
+{# DROP statements for the scratch tables of dead sessions, and for helper views that nothing reads. #}
+{% macro leftovers() -%}
+SELECT format('DROP %s %s', CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, CAST(c.oid AS regclass))
+FROM pg_class AS c
+WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USAGE') AND CASE
+    WHEN relkind = 'r' AND relpersistence = 'u' AND relname ~ '^nbsql_scratch_[0-9a-f]+_[0-9]+$'
+    THEN NOT EXISTS (SELECT FROM pg_stat_activity WHERE CAST(pid AS TEXT) = split_part(relname, '_', 4))
+    WHEN relkind = 'v' AND relname ~ '^nbsql_rows_[0-9a-f]{16}$'
+    THEN NOT EXISTS (
+        SELECT FROM pg_depend JOIN pg_rewrite AS rule ON rule.oid = objid
+        WHERE refobjid = c.oid AND ev_class <> c.oid
+    )
+END
+{%- endmacro %}
+
+{# ---- Views ---- #}
+
+{# Replacing a view clears the options that the statement leaves out. #}
+{% macro create_view(view, select, options=none) -%}
+CREATE OR REPLACE VIEW {{ view | quote }}{{ " WITH (" ~ options | join(", ") ~ ")" if options }} AS
+{{ select }}
+{%- endmacro %}
+
+{% macro view_options(view) %}SELECT reloptions FROM pg_class WHERE oid = {{ _oid(view) }}{% endmacro %}
+
+{% macro grants(view) -%}
+SELECT format(
+    'GRANT %s ON %s TO %s%s', privilege_type, {{ view | quote | literal }},
+    CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS TEXT) END,
+    CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END
+)
+FROM pg_class, aclexplode(relacl)
+WHERE oid = {{ _oid(view) }}
+{%- endmacro %}
+
+{% macro any_row_security(tables) -%}
+SELECT bool_or(relrowsecurity) FROM pg_class
+WHERE oid IN ({% for table in tables %}{{ _oid(table) }}{{ ", " if not loop.last }}{% endfor %})
+{%- endmacro %}
+
+{# Fails for a reader on whom row security was imposed after the view was made. #}
+{% macro no_row_security(tables) -%}
+CASE WHEN {% for table in tables %}row_security_active({{ _oid(table) }}){{ " OR " if not loop.last }}{% endfor %}
+ THEN {{ sql.fail("nbsql: the source now has row-level security, so retrain the model or make this view again", "LEFT(current_user, 0)") }} END IS NULL
+{%- endmacro %}
+
+{% macro create_invoker_view(view, columns, source) -%}
+CREATE VIEW {{ view | quote }} WITH (security_invoker = true) AS
+SELECT {{ columns | map("quote") | join(", ") }} FROM {{ source }} AS r
+{%- endmacro %}

@@ -1,0 +1,45 @@
+{# Where Spark differs from default.sql. #}
+
+{% set text = "STRING" %}
+{% set timestamp = "TIMESTAMP_NTZ" %}
+
+{# A window over all rows would move them to one executor. #}
+{% set row_number = "monotonically_increasing_id()" %}
+
+{% macro readable(x, column) -%}
+{{ "COLLATE(" ~ x ~ ", UTF8_BINARY)" if column.type | like("string collate .*") else x }}
+{%- endmacro %}
+
+{% macro rough_count_distinct(x) %}approx_count_distinct({{ x }}){% endmacro %}
+
+{# CEIL gives a BIGINT, which is too narrow. #}
+{% macro ceil_of_negative(x) %}({{ x }} - ({{ x }}) % 1){% endmacro %}
+
+{% macro small(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
+
+{% macro fail(message, unknown) %}raise_error({{ message | literal }}){% endmacro %}
+
+{% macro refresh(table) %}REFRESH TABLE {{ table }}{% endmacro %}
+
+{% macro drop_scratch(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}
+
+{% macro scratch_tables(schema) %}SHOW TABLES IN {{ schema | quote }} LIKE 'nbsql_scratch_*'{% endmacro %}
+
+{% macro find_schema(table) %}SHOW SCHEMAS LIKE {{ table.schema | literal }}{% endmacro %}
+
+{% macro delete(table, column, values) -%}
+ALTER TABLE {{ table }} DROP IF EXISTS {% for value in values %}PARTITION ({{ column }} = {{ value | literal }}){{ ", " if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+{# CREATE OR REPLACE drops the view for a moment. #}
+{% macro alter_view(view, select) -%}
+ALTER VIEW {{ view | quote }} AS
+{{ select }}
+{%- endmacro %}
+
+{% macro create_table(table, select, mark) -%}
+CREATE TABLE {{ table | quote }} COMMENT {{ mark | literal }} AS
+{{ select }}
+{%- endmacro %}
+
+{% macro mark_table(table, mark) %}{% endmacro %}

@@ -1,0 +1,21 @@
+{# Four figures for each column, from the first rows alone. #}
+{% from "tally/_rows.sql" import from_rows %}
+SELECT
+{% for value in values %}
+{% set x = "x" ~ loop.index %}
+    COUNT({{ x }}),
+    {{ sql.rough_count_distinct(x) }},
+    {{ "MIN(" ~ x ~ "), MAX(" ~ x ~ ")" if value.family.is_numeric else "NULL, NULL" }}{{ "," if not loop.last }}
+{% endfor %}
+FROM (
+    SELECT
+{% for value in values %}
+{% if value.family.is_numeric %}
+        {{ sql.finite(sql.number(value.sql, value.family)) }} AS x{{ loop.index }}{{ "," if not loop.last }}
+{% else %}
+        {{ sql.groupable(value.sql, value.family) }} AS x{{ loop.index }}{{ "," if not loop.last }}
+{% endif %}
+{% endfor %}
+    {{ from_rows(rows) }}
+    LIMIT {{ size }}
+) AS first_rows

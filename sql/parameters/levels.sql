@@ -1,0 +1,8 @@
+{# ln P(level | class), smoothed by adding alpha to every count. #}
+WITH {% include "parameters/_cells.sql" %}
+
+SELECT
+    feature_id, level, second_level, level_id, class_id,
+    coefficient * (LN(weight + alpha) - LN(total + alpha * levels)) AS log_likelihood,
+    version_id
+FROM nbsql_cells

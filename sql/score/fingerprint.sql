@@ -1,0 +1,6 @@
+{# One value that two rows share only if they get the same prediction. #}
+{% set values = ["1"] %}
+{% for column in columns %}
+{{ values.append(sql.groupable(row ~ "." ~ column.name | quote, column.family)) or "" -}}
+{% endfor %}
+{{ sql.fingerprint(values) }}

@@ -1,0 +1,87 @@
+{# The pivoted plan: a score column for each class, in nbsql_scores. Lookups and most numbers
+   are stated relative to the first class, which saves that class's terms. #}
+{% from "score/_terms.sql" import constants, of_version, parabola, pass_on %}
+{% set scores = classes | numbered("_score_{}") %}
+{% set others = classes[1:] %}
+{% set columns = ["level", "second_level"] %}
+{% macro odds() -%}
+{% for k in others %}, SUM(CASE class_id WHEN {{ k }} THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_{{ k }}{% endfor %}
+{%- endmacro %}
+{% macro levels_of(term, extra) -%}
+SELECT {% for input in term.inputs %}{{ sql.as_integer(columns[loop.index0]) if input.is_integer else sql.join_key(columns[loop.index0]) }} AS key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{{ extra }}
+        FROM {{ p.tables.log_likelihoods }}
+        WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
+{%- endmacro %}
+{% macro matching(term) -%}
+{% for input in term.inputs %}{{ term.alias }}.key_{{ loop.index }} = {{ "r." ~ input.name if input.is_integer else sql.join_key("r." ~ input.name) }}{{ " AND " if not loop.last }}{% endfor %}
+{%- endmacro %}
+{% macro combination(pack, prefix="", suffix="") -%}
+{% for term in pack %}{{ "(" * (pack | length - 1) if loop.first else " * " ~ (term.levels + 1) ~ " + " }}COALESCE({{ term.alias }}.level_id, 0){{ ")" if not loop.first }}{% endfor %}
+{%- endmacro %}
+nbsql_priors AS (
+    SELECT
+{% for k in classes %}
+        MAX(CASE WHEN class_id = {{ k }} THEN log_prior END) AS _score_{{ k }}{{ "," if not loop.last }}
+{% endfor %}
+    FROM nbsql_classes
+),
+{% for stage in stages %}
+{% set n = stage.number %}
+{% set packed = stage.packs | sum(start=[]) %}
+{% set lookups = stage.terms | selectattr("shape", "eq", "lookup") | reject("in", packed) | list if others else [] %}
+{% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others else [] %}
+{% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
+{% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
+{% if parabolas %}
+nbsql_constants_{{ n }} AS (
+    SELECT
+{% for term in parabolas %}
+{% set last_term = loop.last %}
+{% for k in (others if term.shared else classes) %}
+        {{ constants(term, term.alias ~ "_" ~ k, " AND class_id = " ~ k) }}{{ "," if not (last_term and loop.last) }}
+{% endfor %}
+{% endfor %}
+    FROM {{ p.tables.gaussians }}
+    WHERE {{ of_version(p) }} AND feature_id IN ({{ parabolas | map(attribute="id") | join(", ") }})
+),
+{% endif %}
+{% if dotted or packed %}
+{% include "score/vectorized.sql" %}
+{% endif %}
+nbsql_scores{{ "_" ~ n if not loop.last }} AS (
+{% filter fence %}
+    SELECT {{ sql.small(lookups | map(attribute="alias") | list + (["k"] if parabolas else []) + (["priors"] if n == 1 else [])) }}
+        {{ pass_on(carried + stage.later_inputs) }}
+{% for k in classes %}
+{% set terms = [("priors" if n == 1 else "r") ~ "._score_" ~ k] %}
+{% for term in parabolas if k or not term.shared %}{{ terms.append(parabola(term, "k." ~ term.alias ~ "_" ~ k)) or "" }}{% endfor %}
+{% if k %}
+{% for term in lookups %}{{ terms.append("COALESCE(" ~ term.alias ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
+{% for pack in stage.packs %}{{ terms.append("pack_" ~ loop.index ~ ".odds_" ~ k) or "" }}{% endfor %}
+{% if dotted %}{{ terms.append("list_inner_product(r._powers, v.coefficients_" ~ k ~ ")") or "" }}{% endif %}
+{% endif %}
+        {{ terms | join("\n            + ") }} AS _score_{{ k }},
+{% endfor %}
+        r._row
+    FROM {{ "nbsql_vectors_" ~ n if dotted or packed else previous }} AS r
+{% if n == 1 %}
+    CROSS JOIN nbsql_priors AS priors
+{% endif %}
+{% if parabolas %}
+    CROSS JOIN nbsql_constants_{{ n }} AS k
+{% endif %}
+{% if dotted %}
+    CROSS JOIN nbsql_coefficients_{{ n }} AS v
+{% endif %}
+{% for pack in stage.packs %}
+    LEFT JOIN nbsql_pack_{{ n }}_{{ loop.index }} AS pack_{{ loop.index }} ON pack_{{ loop.index }}.combination = r._pack_{{ loop.index }}
+{% endfor %}
+{% for term in lookups %}
+    LEFT JOIN (
+        {{ levels_of(term, odds()) }}
+        GROUP BY {{ columns[:term.inputs | length] | join(", ") }}
+    ) AS {{ term.alias }} ON {{ matching(term) }}
+{% endfor %}
+{% endfilter %}
+),
+{% endfor %}

@@ -1,0 +1,12 @@
+{# The rows of a model table that have these values. #}
+SELECT *
+FROM {{ table }}
+{% for column, value in where.items() %}
+{{ "WHERE" if loop.first else "AND" }} {{ column }} = {{ value | literal }}
+{% endfor %}
+{% if order is defined %}
+ORDER BY {{ order }}
+{% endif %}
+{% if limit is defined %}
+LIMIT {{ limit }}
+{% endif %}

@@ -1,0 +1,23 @@
+{# How many rows each class has, and how much they weigh. #}
+{% from "tally/_rows.sql" import from_rows, label_key %}
+SELECT
+    {{ sql.level("label_key", rows.label.family) }} AS label,
+    all_rows, row_count, weight, bad_weights
+FROM (
+    SELECT
+        {{ label_key(rows) }} AS label_key,
+        COUNT(*) AS all_rows,
+{% if rows.weight %}
+{% set weight = sql.finite(rows.weight) %}
+        COUNT(CASE WHEN {{ weight }} > 0 THEN 1 END) AS row_count,
+        SUM({{ weight }}) AS weight,
+        COUNT(CASE WHEN {{ weight }} >= 0 THEN NULL ELSE 1 END) AS bad_weights
+{% else %}
+        COUNT(*) AS row_count,
+        COUNT(*) AS weight,
+        0 AS bad_weights
+{% endif %}
+    {{ from_rows(rows) }}
+    GROUP BY 1
+    LIMIT {{ limit }}
+) AS classes

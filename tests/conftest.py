@@ -1,0 +1,101 @@
+"""`backend` and `db` run a test once on each engine. `@pytest.mark.engines(...)` narrows them."""
+
+import os
+from contextlib import ExitStack
+
+import pytest
+
+import nbsql
+from tests.support import backends, servers
+
+ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite,postgresql,mariadb,spark").split(",")
+
+# Tiny tables gain nothing from compiled code or many partitions.
+QUICK_SPARK = {
+    "spark.driver.memory": "4g",
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.sql.shuffle.partitions": "1",
+    "spark.sql.adaptive.enabled": "false",
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
+}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "engines(*names, but=[]): the engines that a test runs on")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" not in metafunc.fixturenames:
+        return
+    marker = metafunc.definition.get_closest_marker("engines") or pytest.mark.engines
+    wanted = [
+        name
+        for name in ENGINES
+        for alias in [name.replace("mysql", "mariadb")]
+        if (not marker.args or alias in marker.args) and alias not in marker.kwargs.get("but", [])
+    ]
+    # One worker starts Spark, and takes all of its tests.
+    group = {"spark": [pytest.mark.xdist_group("spark")]}
+    metafunc.parametrize("engine", [pytest.param(e, marks=group.get(e, [])) for e in wanted])
+
+
+@pytest.fixture(scope="session")
+def server():
+    starters = {
+        "postgresql": lambda: servers.postgresql("fsync=off"),
+        "mariadb": lambda: servers.mariadb("innodb-flush-log-at-trx-commit=0", "skip-sync-frm"),
+        "mysql": lambda: servers.mysql("innodb-flush-log-at-trx-commit=0", "skip-log-bin"),
+        "spark": lambda: servers.spark(**QUICK_SPARK),
+    }
+    running = {}
+    with ExitStack() as stack:
+
+        def started(name):
+            if name not in running:
+                try:
+                    running[name] = stack.enter_context(starters[name]())
+                except servers.NotInstalled as missing:
+                    (pytest.fail if os.environ.get("NBSQL_REQUIRE_ENGINES") else pytest.skip)(
+                        f"{name}: {missing}"
+                    )
+            return running[name]
+
+        yield started
+
+
+@pytest.fixture
+def backend(engine, server, tmp_path):
+    match engine:
+        case "duckdb":
+            made = backends.DuckDB(tmp_path)
+        case "sqlite":
+            made = backends.SQLite(tmp_path)
+        case "postgresql":
+            made = backends.PostgreSQL(engine, server(engine))
+        case "spark":
+            made = backends.Spark(server(engine))
+        case _:
+            made = backends.MySQL(engine, server(engine))
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def db(backend):
+    with nbsql.connect(backend.database) as database:
+        yield database
+
+
+@pytest.fixture
+def memory():
+    """A DuckDB in memory, for what does not depend on the engine."""
+    with nbsql.connect() as database:
+        yield database
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("NBSQL_DB", raising=False)
