@@ -90,7 +90,7 @@ class _Definitions(compiler.DDLCompiler):
 
     def post_create_table(self, table: Any) -> str:
         # There is no DELETE, so rows that go together get a partition that can be dropped.
-        key = table.columns[-1].name
+        key = table.columns.keys()[-1]
         return " USING parquet" + (f" PARTITIONED BY ({key})" if key.endswith("_id") else "")
 
 
@@ -112,7 +112,7 @@ class SparkDialect(DefaultDialect):
         return SimpleNamespace(paramstyle="qmark", Error=PySparkException)
 
     def create_connect_args(self, url: URL) -> tuple[list[Any], dict[str, Any]]:
-        return [url.query["remote"]], {}
+        return [url.query.get("remote")], {}
 
     def connect(self, *arguments: Any, **options: Any) -> Any:
         from pyspark.sql import SparkSession
