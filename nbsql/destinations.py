@@ -34,6 +34,8 @@ def claim(
     place = engine.place(runner, wanted)
     entry = catalog.find(runner, place)
     if entry is None:
+        if wanted.schema and not runner.fetch(engine.sql.find_schema(place)):
+            raise NbsqlError(f'There is no schema "{wanted.schema}". Create it, or choose another.')
         return place, None
     if any(entry.table == each.table for each in relation.reads):
         raise NbsqlError(

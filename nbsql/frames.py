@@ -89,13 +89,12 @@ def load_dicts(workspace: Workspace, dicts: Sequence[Mapping[Any, Any]]) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's scalars as Python's, and pandas's missing values as None."""
-    module = type(value).__module__
-    if module == "builtins":
-        return value
-    if type(value).__name__ in ("NAType", "NaTType"):
-        return None
-    return value.item() if module == "numpy" and value.ndim == 0 else value
+    """NumPy's scalars as Python's, and None for each way in which pandas marks a missing value."""
+    kind = type(value)
+    if kind.__module__ == "numpy" and value.ndim == 0:
+        value = value.item()
+    is_nan = isinstance(value, float) and value != value
+    return None if is_nan or kind.__name__ in ("NAType", "NaTType") else value
 
 
 def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -> str:
@@ -105,11 +104,10 @@ def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -
     def watched() -> Iterator[Row]:
         for row in rows:
             for samples, value in zip(seen, row, strict=True):
-                if value == value:  # NaN may stand for a missing value of any type
-                    kind = type(value)
-                    if kind not in samples or (kind in _RANKED and _wider(value, samples[kind])):
-                        samples[kind] = value
-            yield row
+                kind = type(value)
+                if kind not in samples or (kind in _RANKED and _wider(value, samples[kind])):
+                    samples[kind] = value
+            yield tuple(row)
 
     cells = [Column(f"cell_{index}", "VARCHAR", Family.TEXT) for index in range(len(names))]
     table = workspace.load(cells, watched())

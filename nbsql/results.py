@@ -88,7 +88,7 @@ class Result:
         """The rows as a pandas DataFrame. A pandas source lends it its index."""
         require("pandas", extra="pandas")
         with self._in_duckdb() as (runner, select), runner.translating_errors():
-            frame = DUCKDB.native(runner).execute(select).df()
+            frame = DUCKDB.native(runner).sql(select).df()
         index = self._relation.index
         if index is not None and len(index) and self.follows_rows:
             frame.index = (
@@ -100,7 +100,7 @@ class Result:
         """The rows as a pyarrow Table."""
         require("pyarrow", extra="arrow")
         with self._in_duckdb() as (runner, select), runner.translating_errors():
-            return DUCKDB.native(runner).execute(select).to_arrow_table()
+            return DUCKDB.native(runner).sql(select).to_arrow_table()
 
     def to_view(self, name: str, *, replace: bool = False) -> None:
         """Make a view, which follows the model through retraining."""

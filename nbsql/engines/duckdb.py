@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from nbsql.catalog import Entry
     from nbsql.runner import Runner
 
+_SCHEMA_NAMED_AS_CATALOG = re.compile(r'(?P<keyword>FROM|JOIN) (?P<table>("[\w-]+")\.\3\."\w+")')
+
 
 class DuckDB(Engine):
     name = "duckdb"
@@ -87,6 +89,10 @@ class DuckDB(Engine):
         self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
     ) -> list[str]:
         comments = runner.fetch(self.sql.view_comment(view)) if old else []
+        # DuckDB strips its own catalog from a view's names, and then finds them ambiguous.
+        select = _SCHEMA_NAMED_AS_CATALOG.sub(
+            lambda name: f"{name['keyword']} query_table({self.literal(name['table'])})", select
+        )
         statements = super().replace_view(runner, view, select, old)
         return statements + [self.sql.comment_on_view(view, comment) for (comment,) in comments]
 

@@ -43,7 +43,6 @@ class MySQL(Engine):
         Family.NULL: r"NULL",
     }
     transactional_ddl = False
-    max_columns = 1000
     max_stages = 25  # MariaDB takes 64 CTEs
     max_name_bytes = 64
 

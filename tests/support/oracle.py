@@ -113,4 +113,4 @@ class Oracle:
 
     def label(self, row):
         scores = self.scores(row)
-        return next(k for k, s in zip(self.classes, scores, strict=True) if s > max(scores) - 1e-9)
+        return next(k for k, s in zip(self.classes, scores, strict=True) if max(scores) - s < 1e-9)
