@@ -1,0 +1,113 @@
+"""Chooses a tuned model's terms, coefficients and biases from a sample of the table."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from heapq import nlargest
+from operator import itemgetter
+
+import numpy as np
+
+from nbsql.tuning.binning import Partition, crossed, partitions
+from nbsql.tuning.candidates import Candidate, bundle, fixed, gaussian, lookup
+from nbsql.tuning.fitting import PLAIN_COEFFICIENT, Fit
+from nbsql.tuning.pairs import Pair, promising_pairs
+from nbsql.tuning.pruning import select
+from nbsql.tuning.sample import Sample, prepare
+from nbsql.tuning.terms import Array, Part, SampleColumn, Term, Tuning
+
+__all__ = ["Part", "SampleColumn", "Term", "Tuning", "sample_size", "search"]
+
+# Below this many observations, leaving one out says too little to overrule the plain model.
+MIN_OBSERVATIONS = 50
+# A plain term keeps the benefit of the doubt until it loses this much log-likelihood alone.
+DOUBT = 2.0
+# The biases' Hessian has a row and a column per class.
+MAX_CLASSES = 2_000
+# A fit holds this many leave-one-out values, and its time is cubic in the candidates.
+MAX_VALUES = 40_000_000
+MAX_CANDIDATES = 400
+# Pairs grow with the square of the columns, so only the strongest columns are paired.
+MAX_PAIRED_COLUMNS = 32
+# The second round looks for what the first round's pairs left unexplained.
+ROUNDS = 2
+PAIRS_PER_ROUND = 60
+
+
+def sample_size(columns: int, classes: int) -> int:
+    """The most rows worth sampling: fewer for a wide table, or one with very many classes."""
+    return max(5_000, min(100_000, 2_500_000 // max(columns, 1), 20_000_000 // max(classes, 1)))
+
+
+def search(
+    columns: Sequence[SampleColumn], classes: Array, weights: Array, class_weights: Array
+) -> Tuning | None:
+    """The tuning for these rows, or None where the plain model should be trained instead.
+
+    `classes` numbers each row's class, `weights` are positive, and `class_weights` has each
+    class's weight in the whole table. If no column tells the classes apart, there are no terms.
+    """
+    if not columns or not 2 <= len(np.unique(classes)) <= MAX_CLASSES:
+        return None
+    sample = prepare(columns, classes, weights.astype(float), len(class_weights))
+    if round(sample.totals.sum()) < MIN_OBSERVATIONS:
+        return None
+    room = min(MAX_CANDIDATES, MAX_VALUES // (len(sample.totals) * len(sample.scored)))
+    cuts = {c.name: cut for c in columns if c.kind != "fixed" and (cut := partitions(c, sample))}
+
+    best_alone = nlargest(room, _singles(columns, cuts, sample), key=itemgetter(0))
+    singles = [candidate for _, candidate in best_alone]
+    model = select(sample, singles, None, len(columns))
+    # Columns too weak to earn a coefficient each may still earn one together.
+    chosen = {candidate.term.parts[0].column for candidate in model.candidates}
+    others = _singles([column for column in columns if column.name not in chosen], cuts, sample)
+    if rest := bundle(candidate for _, candidate in others if candidate.plain):
+        model = select(sample, rest, model, len(columns))
+
+    by_strength = dict.fromkeys([*(c.term.parts[0].column for c in singles), *cuts])
+    paired = [cuts[name] for name in by_strength if name in cuts][:MAX_PAIRED_COLUMNS]
+    tried: set[Pair] = set()
+    for _ in range(ROUNDS):
+        pairs = promising_pairs(paired, sample, model.probabilities, tried)
+        if not (pairs := pairs[: min(PAIRS_PER_ROUND, room // 3)]):
+            break
+        tried.update(pairs)
+        # Beside the lookups of its own two sides, a pair can act as a pure interaction.
+        sides = dict.fromkeys(side for pair in pairs for side in pair)
+        known = {c.term.parts: c for c in singles if c.term.shape == "lookup"}
+        in_use = {candidate.terms for candidate in model.candidates}
+        new = [known.get(side.parts) or lookup(side, sample) for side in sides]
+        new = [candidate for candidate in new if candidate.terms not in in_use]
+        new += [lookup(crossed(*pair), sample) for pair in pairs]
+        model = select(sample, new, model, len(columns))
+
+    biases = np.zeros(len(class_weights))
+    biases[sample.present] = model.biases
+    return Tuning(_terms(model, columns), tuple(biases.tolist()))
+
+
+def _terms(model: Fit, columns: Sequence[SampleColumn]) -> tuple[Term, ...]:
+    """Each term once, in the columns' order, with the pairs last."""
+    coefficients: defaultdict[Term, float] = defaultdict(float)
+    for candidate, coefficient in zip(model.candidates, model.coefficients.tolist(), strict=True):
+        for term in candidate.terms:
+            coefficients[term] += coefficient
+    place = {column.name: index for index, column in enumerate(columns)}
+    terms = sorted(coefficients, key=lambda t: (len(t.parts), [place[p.column] for p in t.parts]))
+    return tuple(replace(term, coefficient=coefficients[term]) for term in terms)
+
+
+def _singles(
+    columns: Sequence[SampleColumn], cuts: dict[str, list[Partition]], sample: Sample
+) -> Iterator[tuple[float, Candidate]]:
+    """Each column's own candidates, with the log-likelihood that they gain alone."""
+    baseline, _ = sample.predict(np.zeros((len(sample.totals), len(sample.scored)), np.float32))
+    for column in columns:
+        cut = cuts.get(column.name, [])
+        # The first option is the column's term in the plain model.
+        options = [fixed(column, sample)] if column.kind == "fixed" else []
+        options += [gaussian(column, sample)] if column.kind == "numeric" and cut else []
+        options += [lookup(partition, sample) for partition in cut[-1:]]
+        for option in options:
+            gain = baseline - sample.predict(PLAIN_COEFFICIENT * option.values)[0]
+            yield gain, replace(option, plain=option is options[0] and gain > -DOUBT)
