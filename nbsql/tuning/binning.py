@@ -36,7 +36,7 @@ def partitions(column: SampleColumn, sample: Sample) -> list[Partition]:
     known = np.isfinite(column.values)
     if not known.any():
         return []
-    grid = _grid(column.values[known])
+    grid = _grid(column.values[known], sample.weights[known])
     if known.all() and not len(grid):
         return []
     missing = len(grid) + 1
@@ -55,14 +55,14 @@ def partitions(column: SampleColumn, sample: Sample) -> list[Partition]:
     return [distinct[at] for at in choices]
 
 
-def _grid(values: Array) -> Array:
+def _grid(values: Array, weights: Array) -> Array:
     """Possible edges, each halfway between two neighbouring values."""
-    distinct, counts = np.unique(values, return_counts=True)
+    distinct, ranks = np.unique(values, return_inverse=True)
     gaps = np.arange(len(distinct) - 1)
     if len(gaps) > GRID:
         # Quantiles of the distinct values keep the detail in a column that is mostly zeros.
         shares = np.linspace(0, 1, GRID // 2, endpoint=False)
-        by_rows = np.searchsorted(counts.cumsum(), shares * len(values))
+        by_rows = np.searchsorted(np.bincount(ranks, weights).cumsum(), shares * weights.sum())
         gaps = np.intersect1d(gaps, np.append(by_rows, (shares * len(gaps)).astype(int)))
     low, high = distinct[gaps], distinct[gaps + 1]
     middle = low / 2 + high / 2

@@ -14,6 +14,8 @@ PRICE = 2e-4
 # ...and beyond this many terms, much more.
 MANY_TERMS = 60
 PRICE_BEYOND = 3e-3
+# A bundle's terms pay this share: the quadratic model understates what so large a part is worth.
+BUNDLE_DISCOUNT = 0.2
 # The best of many useless terms gains about this times ln(columns), per column in the term.
 CHANCE = 0.5
 
@@ -35,7 +37,8 @@ def _prune(current: Fit, rows: float, chance: float) -> tuple[list[Candidate], A
     used = np.flatnonzero(np.abs(current.coefficients) > 1e-7)
     candidates = [current.candidates[index] for index in used.tolist()]
     luck = np.array([0 if c.plain else chance * len(c.term.parts) for c in candidates])
-    prices = np.maximum(luck, [rows * PRICE * len(c.terms) for c in candidates])
+    joins = np.array([max(1, BUNDLE_DISCOUNT * len(c.terms)) for c in candidates])
+    prices = np.maximum(luck, rows * PRICE * joins)
     coefficients = current.coefficients[used]
     covariance = np.linalg.inv(current.curvature[np.ix_(used, used)])
     kept = list(range(len(used)))

@@ -9,7 +9,7 @@ from nbsql.tuning.observations import in_observations
 from nbsql.tuning.terms import Array, SampleColumn
 
 # Every sampled row is counted, but coefficients are few, and this many rows settle them.
-MAX_SCORED_ROWS = 30_000
+MAX_SCORED_ROWS = 25_000
 # Scored rows times classes. Each candidate term takes time and memory in proportion.
 MAX_SCORES = 200_000
 

@@ -26,9 +26,10 @@ DOUBT = 2.0
 MAX_CLASSES = 2_000
 # A fit holds this many leave-one-out values, and its time is cubic in the candidates.
 MAX_VALUES = 40_000_000
-MAX_CANDIDATES = 400
-# Pairs grow with the square of the columns, so only the strongest columns are paired.
-MAX_PAIRED_COLUMNS = 32
+MAX_CANDIDATES = 200
+# Only the strongest columns are paired, since pairs grow with the square of the columns.
+# The others' plain terms share one coefficient: too weak one by one, they may still add up.
+LEADING_COLUMNS = 32
 # The second round looks for what the first round's pairs left unexplained.
 ROUNDS = 2
 PAIRS_PER_ROUND = 60
@@ -36,7 +37,7 @@ PAIRS_PER_ROUND = 60
 
 def sample_size(columns: int, classes: int) -> int:
     """The most rows worth sampling: fewer for a wide table, or one with very many classes."""
-    return max(5_000, min(100_000, 2_500_000 // max(columns, 1), 20_000_000 // max(classes, 1)))
+    return max(5_000, min(60_000, 2_500_000 // max(columns, 1), 20_000_000 // max(classes, 1)))
 
 
 def search(
@@ -57,15 +58,13 @@ def search(
 
     best_alone = nlargest(room, _singles(columns, cuts, sample), key=itemgetter(0))
     singles = [candidate for _, candidate in best_alone]
-    model = select(sample, singles, None, len(columns))
-    # Columns too weak to earn a coefficient each may still earn one together.
-    chosen = {candidate.term.parts[0].column for candidate in model.candidates}
-    others = _singles([column for column in columns if column.name not in chosen], cuts, sample)
-    if rest := bundle(candidate for _, candidate in others if candidate.plain):
-        model = select(sample, rest, model, len(columns))
+    by_strength = list(dict.fromkeys([*(c.term.parts[0].column for c in singles), *cuts]))
+    leading = by_strength[:LEADING_COLUMNS]
+    others = _singles([column for column in columns if column.name not in leading], cuts, sample)
+    new = [c for c in singles if c.term.parts[0].column in leading or not c.plain]
+    model = select(sample, new + bundle(c for _, c in others if c.plain), None, len(columns))
 
-    by_strength = dict.fromkeys([*(c.term.parts[0].column for c in singles), *cuts])
-    paired = [cuts[name] for name in by_strength if name in cuts][:MAX_PAIRED_COLUMNS]
+    paired = [cuts[name] for name in leading if name in cuts]
     tried: set[Pair] = set()
     for _ in range(ROUNDS):
         pairs = promising_pairs(paired, sample, model.probabilities, tried)
