@@ -12,7 +12,7 @@ from nbsql.tuning.binning import Partition, crossed, partitions
 from nbsql.tuning.candidates import Candidate, bundle, fixed, gaussian, lookup
 from nbsql.tuning.fitting import PLAIN_COEFFICIENT, Fit
 from nbsql.tuning.pairs import Pair, promising_pairs
-from nbsql.tuning.pruning import select
+from nbsql.tuning.pruning import PRICE, select
 from nbsql.tuning.sample import Sample, prepare
 from nbsql.tuning.terms import Array, Part, SampleColumn, Term, Tuning
 
@@ -20,7 +20,7 @@ __all__ = ["Part", "SampleColumn", "Term", "Tuning", "sample_size", "search"]
 
 # Below this many observations, leaving one out says too little to overrule the plain model.
 MIN_OBSERVATIONS = 50
-# A plain term keeps the benefit of the doubt until it loses this much log-likelihood alone.
+# A plain term keeps the benefit of the doubt unless, alone, it falls this far short of its price.
 DOUBT = 2.0
 # The biases' Hessian has a row and a column per class.
 MAX_CLASSES = 2_000
@@ -101,6 +101,7 @@ def _singles(
 ) -> Iterator[tuple[float, Candidate]]:
     """Each column's own candidates, with the log-likelihood that they gain alone."""
     baseline, _ = sample.predict(np.zeros((len(sample.totals), len(sample.scored)), np.float32))
+    price = PRICE * sample.scored_weights.sum()
     for column in columns:
         cut = cuts.get(column.name, [])
         # The first option is the column's term in the plain model.
@@ -109,4 +110,4 @@ def _singles(
         options += [lookup(partition, sample) for partition in cut[-1:]]
         for option in options:
             gain = baseline - sample.predict(PLAIN_COEFFICIENT * option.values)[0]
-            yield gain, replace(option, plain=option is options[0] and gain > -DOUBT)
+            yield gain, replace(option, plain=option is options[0] and gain > price - DOUBT)
