@@ -74,6 +74,7 @@ class DuckDB(Engine):
     def describe(self, runner: "Runner", select: str) -> list[Column]:
         # Unlike a failed statement, a failed bind leaves the caller's transaction alive.
         with runner.translating_errors(aborts=False):
+            self.native(runner).extract_statements(select)  # a syntax error in sql() would not
             relation = self.native(runner).sql(select)
             types = [str(column_type) for column_type in relation.types]
         return [
