@@ -70,6 +70,8 @@ def _connect(database: Any, cleanup: ExitStack) -> sa.Connection:
     else:
         pool = _create_pool(":memory:" if database is None else database)
         cleanup.callback(pool.dispose)
+        if engine_named(pool.dialect.name).in_process:
+            sa.event.listen(pool, "handle_error", _keep_open_after_interrupt)
     try:
         connection = cleanup.enter_context(pool.connect())
     except sa.exc.DBAPIError as error:
@@ -80,6 +82,12 @@ def _connect(database: Any, cleanup: ExitStack) -> sa.Connection:
             connection.exec_driver_sql(setting)
         connection.commit()
     return connection
+
+
+def _keep_open_after_interrupt(context: sa.engine.ExceptionContext) -> None:
+    """SQLAlchemy would close the connection, which is the end of a database in memory."""
+    if not isinstance(context.original_exception, Exception):
+        context.is_disconnect = False
 
 
 def _create_pool(database: Any) -> sa.Engine:
@@ -99,12 +107,14 @@ def _create_pool(database: Any) -> sa.Engine:
     if engine.driver_module and url.get_driver_name() == engine.driver:
         require(engine.driver_module, extra=engine.name)
     try:
-        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=engine.connect_arguments)
+        pool = sa.create_engine(url, poolclass=sa.NullPool, connect_args=engine.connect_arguments)
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         raise NbsqlError(
             f'The driver "{url.get_driver_name()}" is not installed. Begin the URL with '
             f"{engine.name}:// to use the driver of nbsql[{engine.name}]."
         ) from error
+    sa.event.listen(pool, "connect", lambda driver, _: engine.configure(driver))
+    return pool
 
 
 def _lent(url: str, connection: Any) -> sa.Engine:

@@ -1,6 +1,7 @@
 """Writes a result into a file, whole or not at all."""
 
 import datetime
+import errno
 import os
 import tempfile
 import zlib
@@ -55,9 +56,10 @@ def replacing(path: Path, origin: Origin | None, *, replace: bool) -> Iterator[P
             os.utime(draft, ns=(draft.stat().st_atime_ns, _signed_time(draft)))
             draft.replace(path)
     except OSError as error:
-        raise NbsqlError(
-            f'Cannot write "{path}": {error.strerror}. Choose another place.'
-        ) from error
+        fix = f"{error.strerror}. Choose another place."
+        if error.errno == errno.ENOSPC:
+            fix = "the disk is full. Free some space, or choose another place."
+        raise NbsqlError(f'Cannot write "{path}": {fix}') from error
 
 
 def _check_replaceable(path: Path, origin: Origin | None, replace: bool) -> None:

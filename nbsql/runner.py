@@ -85,14 +85,32 @@ class Runner:
     def translating_errors(self, *, aborts: bool = True) -> Iterator[None]:
         try:
             yield
-        except (sa.exc.DBAPIError, self.connection.dialect.loaded_dbapi.Error) as error:
-            message = self.engine.explain(getattr(error, "orig", error))
-            if aborts and self.joined and not self.engine.savepoints:
-                message += (
-                    f"\n{self.engine.title} has aborted your open transaction: "
-                    "roll it back, then repeat its work."
-                )
-            raise DatabaseError(message) from error
+        except KeyboardInterrupt:
+            self.engine.cancel(self)
+            raise
+        except Exception as error:
+            cause = getattr(error, "orig", None) or error
+            if self.engine.is_interrupt(cause):
+                self.engine.cancel(self)
+                raise KeyboardInterrupt from None
+            expected = (self.connection.dialect.loaded_dbapi.Error, *self.engine.other_errors())
+            if not isinstance(cause, expected):
+                raise
+            raise DatabaseError(self._message(cause, aborts)) from error
+
+    def _message(self, error: BaseException, aborts: bool) -> str:
+        message, lost = self.engine.explain(error), self.connection.invalidated
+        if lost:
+            message = (
+                f"The connection to {self.engine.title} was lost: {message.rstrip('.')}. "
+                "Try again when the server can be reached."
+            )
+        if self.joined and (lost or (aborts and self.engine.has_aborted(self, error))):
+            message += (
+                f"\n{self.engine.title} has aborted your open transaction: "
+                "roll it back, then repeat its work."
+            )
+        return message
 
     # Transactions
 
@@ -119,8 +137,12 @@ class Runner:
             yield
 
     def _begin(self, stack: ExitStack, lock: str | None) -> None:
-        if self.connection.invalidated:
-            self.connection.rollback()
+        if self.connection.invalidated and self.connection.in_transaction():
+            # Ours have ended. Were the caller's rolled back, their commit would seem to succeed.
+            raise DatabaseError(
+                "The connection was lost, and your open transaction with it. "
+                "Roll it back, then repeat its work."
+            )
         self.joined = False
         joined = self.engine.in_transaction(self.connection)
         # SQLAlchemy begins at any statement. Unless the caller's did that, it must end here too.
@@ -208,8 +230,12 @@ class Workspace:
         """Copy rows from Python into a scratch table. Returns its name."""
         return self._own(self.runner.engine.load(self.runner, self.new_name(), columns, rows))
 
+    def adopt(self, frame: Any) -> str:
+        """Let SQL read one of the engine's own frames. Returns its name."""
+        return self._own(self.runner.engine.adopt(self.runner, self.new_name(), frame))
+
     def _own(self, table: str) -> str:
-        self.on_close(lambda: self.runner.execute(self.runner.engine.sql.drop_scratch(table)))
+        self.on_close(lambda: self.runner.engine.drop_scratch(self.runner, table))
         return table
 
     def close(self) -> None:

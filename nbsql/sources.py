@@ -37,7 +37,8 @@ class Origin:
     def reopened(self) -> Source:
         if self.kind == "frame":
             raise NbsqlError(
-                "The model was trained on data in memory, which it cannot read again. Give a source."
+                "The model was trained on data in memory, which it cannot read again. "
+                "Give a source."
             )
         if self.kind == "table":
             return TableName(**self.options)
@@ -94,6 +95,8 @@ def open_source(workspace: Workspace, source: Source, needs: Mapping[str, Family
         entry = catalog.find_named(runner, source)
         if entry or not looks_like_file(source):
             return _table(runner, entry, source)
+    if type(source).__module__.startswith("pyspark.sql.") and hasattr(source, "createTempView"):
+        return _spark_frame(workspace, source)
     if isinstance(source, str | os.PathLike):
         source = File(source)
     if not isinstance(source, File | list | tuple) and not frames.library_of(source):
@@ -186,6 +189,16 @@ def _frame(workspace: Workspace, frame: Any) -> Relation:
         ordered=True,
         index=frame.index if frames.library_of(frame) == "pandas" else None,
     )
+
+
+def _spark_frame(workspace: Workspace, frame: Any) -> Relation:
+    title = "The data frame"
+    frames.check_distinct(frame.columns, title)
+    sql = workspace.adopt(frame)
+    origin = Origin("(a Spark DataFrame)", "frame")
+    columns = _describe(workspace.runner, sql)
+    # Its plan may sample or join, and so give other rows each time.
+    return Relation(sql, columns, title, origin, lasting=False, repeatable=False)
 
 
 def _file(workspace: Workspace, file: File, needs: Mapping[str, Family]) -> Relation:

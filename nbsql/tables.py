@@ -15,6 +15,8 @@ from nbsql.sqltext import TableName
 def write(runner: Runner, answer: Answer, relation: Relation, name: str, replace: bool) -> None:
     engine = runner.engine
     table, old = destinations.claim(runner, name, "table", relation, replace=replace)
+    if not engine.transactional_ddl:  # a writer that died may have left its staging table
+        engine.tidy(runner, table.schema)
     if old is None:
         runner.alter(engine.create_table(runner, table, answer.sql, TABLE_MARK))
     elif old.kind == "table" and destinations.is_ours(old) and engine.updates_rows:
@@ -26,9 +28,8 @@ def write(runner: Runner, answer: Answer, relation: Relation, name: str, replace
         # Nothing would bring the old one back, so it goes only when the new one is whole.
         staging = TableName(f"nbsql_scratch_{new_id()}", table.schema, table.catalog)
         create = engine.create_table(runner, staging, answer.sql, TABLE_MARK)
-        runner.alter(
-            [*create, engine.sql.drop(old.kind, table), engine.sql.rename_table(staging, table)]
-        )
+        with engine.lock(runner, staging.name):  # tells tidy() that it is in use
+            runner.alter([*create, *engine.swap_table(old, staging)])
 
 
 def _refill(runner: Runner, table: TableName, answer: Answer) -> None:
@@ -48,10 +49,14 @@ def _refill(runner: Runner, table: TableName, answer: Answer) -> None:
     unwanted = [key for key in old if key not in new and old[key].name not in vanished]
     runner.alter(
         [sql.add_column(table, column, None) for key, column in new.items() if key not in old]
-        + [sql.drop_column(table, old[key].name) for key in unwanted + retyped]
-        + [sql.add_column(table, new[key], None) for key in retyped]
+        + [sql.drop_column(table, old[key].name) for key in unwanted]
+        + [
+            each
+            for key in retyped
+            for each in runner.engine.retype_column(table, old[key], new[key])
+        ]
     )
-    names = [(new if key in retyped or key not in old else old)[key].name for key in new]
+    names = [old.get(key, column).name for key, column in new.items()]
     select = f"SELECT result.*{', 0' * len(vanished)} FROM (\n{answer.sql}\n) AS result"
     runner.execute(sql.empty_table(table))
     runner.execute(sql.fill_table(table, names + vanished, select))

@@ -44,7 +44,9 @@ def test_a_callers_duckdb_keeps_its_pending_rows():
                 fails()
         connection.commit()
         assert connection.execute("SELECT COUNT(*) FROM scores").fetchone() == (41,)
-        assert connection.execute("SELECT COUNT(DISTINCT version_id) FROM nbsql_features").fetchone() == (1,)
+        assert connection.execute(
+            "SELECT COUNT(DISTINCT version_id) FROM nbsql_features"
+        ).fetchone() == (1,)
 
         connection.begin()
         assert "pending" in db.model("m").retrain().classes
@@ -135,7 +137,9 @@ def test_a_locked_file_is_explained():
     hold = "import duckdb; c = duckdb.connect('m.duckdb'); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-c", hold], stdin=-1, stdout=-1) as holder:
         holder.stdout.readline()
-        with pytest.raises(nbsql.NbsqlError, match=r"locked by another process.*Close that program"):
+        with pytest.raises(
+            nbsql.NbsqlError, match=r"locked by another process.*Close that program"
+        ):
             nbsql.connect("m.duckdb")
         holder.communicate(b"\n")
 
@@ -167,7 +171,11 @@ def test_a_bad_url_is_explained_without_its_password(url, message):
 
 @pytest.mark.parametrize(
     ("module", "scheme", "extra"),
-    [("psycopg", "postgres", "postgresql"), ("pymysql", "mysql", "mysql"), ("pyspark", "sc", "spark")],
+    [
+        ("psycopg", "postgres", "postgresql"),
+        ("pymysql", "mysql", "mysql"),
+        ("pyspark", "sc", "spark"),
+    ],
 )
 def test_a_missing_driver_names_its_extra(monkeypatch, module, scheme, extra):
     monkeypatch.setitem(sys.modules, module, None)

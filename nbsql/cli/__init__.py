@@ -3,6 +3,8 @@
 Nothing here imports the API until a command runs, so that --help answers at once.
 """
 
+import os
+import sys
 from typing import Any
 
 import click
@@ -17,16 +19,28 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()  # at exit, a failure would be a traceback
+            return result
         except NbsqlError as error:
             failure = click.ClickException(str(error))
             failure.exit_code = 2 if isinstance(error, OptionError) else 1  # type: ignore[misc]
             raise failure from error
-        except BrokenPipeError:
-            raise  # click ends quietly, as a reader such as `head` expects
+        except BrokenPipeError as error:
+            _drop_unwritten_output()
+            click.echo("Stopped, because the output's reader closed the pipe.", err=True)
+            raise click.exceptions.Exit(1) from error
         except OSError as error:
+            _drop_unwritten_output()
             place = f' "{error.filename}"' if error.filename else ""
             raise click.ClickException(f"{error.strerror or error}{place}.") from error
+
+
+def _drop_unwritten_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(

@@ -47,6 +47,8 @@ class Engine:
     driver_module: ClassVar[str | None] = None
     """The package that the extra of this engine's name installs."""
     connect_arguments: ClassVar[dict[str, object]] = {}
+    in_process: ClassVar[bool] = False
+    """Whether a call that Ctrl-C cut short leaves the connection usable."""
     session_settings: ClassVar[tuple[str, ...]] = ()
     """Statements for a connection that nbsql opened itself."""
 
@@ -186,6 +188,24 @@ class Engine:
         for statement in statements:
             runner.execute(statement)
 
+    def configure(self, driver: Any) -> None:
+        """Set up the driver of a connection that nbsql opened itself."""
+
+    def cancel(self, runner: "Runner") -> None:
+        """After Ctrl-C, stop the statement if the engine would go on with it."""
+
+    def other_errors(self) -> tuple[type[Exception], ...]:
+        """What its driver raises besides DB-API errors."""
+        return ()
+
+    def is_interrupt(self, error: BaseException) -> bool:
+        """Whether this is how the driver reports Ctrl-C."""
+        return False
+
+    def has_aborted(self, runner: "Runner", error: BaseException) -> bool:
+        """Whether a failed statement took its whole transaction with it."""
+        return not self.savepoints
+
     def explain(self, error: BaseException) -> str:
         """The part of a driver's error that a user needs."""
         return str(error).strip().split("\n")[0]
@@ -242,12 +262,29 @@ class Engine:
     def create_table(self, runner: "Runner", table: TableName, select: str, mark: str) -> list[str]:
         return [self.sql.create_table(table, select, mark), self.sql.mark_table(table, mark)]
 
+    def swap_table(self, old: "Entry", staging: TableName) -> list[str]:
+        """Where DDL is not transactional, put a finished table in the place of `old`."""
+        return [self.sql.drop(old.kind, old.table), self.sql.rename_table(staging, old.table)]
+
+    def retype_column(self, table: TableName, old: Column, new: Column) -> list[str]:
+        """Change a column of a table that is about to be refilled."""
+        return [self.sql.drop_column(table, old.name), self.sql.add_column(table, new, None)]
+
     # Moving rows
 
     def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
         """Make a table for this connection alone. Returns the name to select from."""
         runner.execute(f"CREATE TEMPORARY TABLE {name} {definition}")
         return name
+
+    def drop_scratch(self, runner: "Runner", table: str) -> None:
+        runner.execute(self.sql.drop_scratch(table))
+
+    def adopt(self, runner: "Runner", name: str, frame: Any) -> str:
+        """Give a Spark DataFrame a scratch name."""
+        raise NbsqlError(
+            f"{self.title} cannot read a Spark DataFrame. Give its SparkSession to nbsql.connect()."
+        )
 
     def save(self, runner: "Runner", name: str, select: str) -> str:
         """Run a query into a scratch table."""

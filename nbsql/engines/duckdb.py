@@ -26,6 +26,7 @@ class DuckDB(Engine):
     title = "DuckDB"
     macro_files = ("duckdb",)
     driver = "nbsql"
+    in_process = True
     session_settings = (
         "SET autoinstall_known_extensions = false",
         "SET python_enable_replacements = false",
@@ -59,6 +60,13 @@ class DuckDB(Engine):
         lent = isinstance(driver, DriverConnection) and driver.lender_in_transaction()
         return lent or connection.in_transaction()
 
+    def cancel(self, runner: "Runner") -> None:
+        if not runner.connection.invalidated:
+            self.native(runner).interrupt()  # its other threads would finish their tasks first
+
+    def is_interrupt(self, error: BaseException) -> bool:
+        return isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+
     def explain(self, error: BaseException) -> str:
         message = str(error)
         if lock := re.search(
@@ -67,6 +75,12 @@ class DuckDB(Engine):
             return (
                 f'The database "{lock[1]}" is locked by another process {lock[2] or ""}'.rstrip()
                 + ". Close that program or wait for it: DuckDB allows one writer per file."
+            )
+        if "No space left on device" in message:
+            return "The disk is full. Free some space, then try again."
+        if read_only := re.search(r'"([^"]*)": (Read-only file system|Permission denied)', message):
+            return (
+                f'Cannot use "{read_only[1]}": {read_only[2]}. Check its and its folder\'s rights.'
             )
         cause = message.split("\n\nLINE")[0].split("\n\n")[0]
         return " ".join(cause.split("\n")[:2])

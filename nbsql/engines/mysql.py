@@ -1,9 +1,11 @@
 """MySQL, and MariaDB."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
@@ -25,8 +27,14 @@ _TYPES = {
     **{4: "FLOAT", 5: "DOUBLE", 6: "NULL", 16: "BIT", 245: "JSON", 246: "DECIMAL"},
     **{7: "DATETIME(6)", 10: "DATE", 11: "TIME(6)", 12: "DATETIME(6)"},
 }
+_BINARY_CHARSET = 63
+_ACCESS_DENIED, _DEADLOCK = 1044, 1213
 _SHORT_TEXT = 255
 """A label this short stays a VARCHAR, which can be indexed."""
+_SESSIONS: "WeakKeyDictionary[Runner, int]" = WeakKeyDictionary()
+"""Each runner's id on the server. After Ctrl-C its connection is closed, and cannot tell."""
+_STAND_IN = re.compile(r"`(nbsql_scratch_[0-9a-f]+_own)`$")
+"""An ordinary table that stands in for a temporary one."""
 
 
 class MySQL(Engine):
@@ -50,7 +58,7 @@ class MySQL(Engine):
         return "`" + name.replace("`", "``") + "`"
 
     def _quote_text(self, text: str) -> str:
-        # What a backslash means depends on sql_mode, and a view's text holds only 3-byte characters.
+        # What a backslash means depends on sql_mode, and a view holds only 3-byte characters.
         if any(each in "\\\0" or each > "\uffff" for each in text):
             return f"_utf8mb4 X'{text.encode().hex()}'"
         return super()._quote_text(text)
@@ -70,6 +78,8 @@ class MySQL(Engine):
         return bool(getattr(driver, "server_status", 0) & 1)
 
     def begin(self, runner: "Runner", *, writing: bool) -> None:
+        if hasattr(runner.driver, "thread_id"):
+            _SESSIONS[runner] = runner.driver.thread_id()
         if not runner.joined:
             # At the default level, copying rows would lock them against the table's writers.
             runner.execute("COMMIT")
@@ -81,25 +91,42 @@ class MySQL(Engine):
 
     @contextmanager
     def lock(self, runner: "Runner", name: str) -> Iterator[None]:
-        key = f"nbsql_{digest(name)}"
-        runner.execute(self.sql.lock(key))
+        key = _lock_key(name)
+        if not runner.value(self.sql.lock(key)):
+            raise DatabaseError("The wait for another writer was cut short. Try again.")
         try:
             yield
         finally:
             with suppress(DatabaseError, sa.exc.SQLAlchemyError):  # a lost session holds no lock
                 runner.execute(self.sql.unlock(key))
 
+    def cancel(self, runner: "Runner") -> None:
+        # The server does not notice that its client has gone: it would hold its locks until the
+        # statement ends, and commit a CREATE TABLE.
+        if runner.connection.invalidated and (session := _SESSIONS.pop(runner, None)):
+            with suppress(sa.exc.SQLAlchemyError), runner.connection.engine.connect() as other:
+                other.exec_driver_sql(self.sql.kill(session))
+
+    def has_aborted(self, runner: "Runner", error: BaseException) -> bool:
+        return _code(error) == _DEADLOCK
+
     def explain(self, error: BaseException) -> str:
         return str(error.args[-1] if error.args else error).split("\n")[0]
 
     def describe(self, runner: "Runner", select: str) -> list[Column]:
         result = runner.execute(f"SELECT * FROM (\n{select}\n) AS described LIMIT 0")
+        cursor: Any = result.cursor
+        # Bytes and text share their type codes. Of the drivers, only PyMySQL tells them apart.
+        fields = getattr(getattr(cursor, "_result", None), "fields", ())
+        binary = {index for index, each in enumerate(fields) if each.charsetnr == _BINARY_CHARSET}
         columns = []
-        for name, code, _, length, _, scale, _ in result.cursor.description:  # type: ignore[union-attr]
+        for index, (name, code, _, length, _, scale, _) in enumerate(cursor.description):
             type_name = _TYPES.get(code, "LONGBLOB")
-            if type_name == "DECIMAL":
+            if type_name == "LONGTEXT" and index in binary:
+                type_name = "LONGBLOB"
+            elif type_name == "DECIMAL":
                 type_name = f"DECIMAL(65,{scale})"
-            elif type_name == "LONGTEXT" and length <= _SHORT_TEXT:  # type: ignore[operator]
+            elif type_name == "LONGTEXT" and length <= _SHORT_TEXT:
                 type_name = f"VARCHAR({_SHORT_TEXT})"
             columns.append(Column(name, type_name, self.family(type_name)))
         result.close()
@@ -109,7 +136,7 @@ class MySQL(Engine):
         empty = f"AS SELECT * FROM (\n{select}\n) AS described LIMIT 0"
         table = self.create_scratch(runner, f"nbsql_scratch_{new_id()}", empty)
         types = [row[1] for row in runner.fetch(f"SHOW COLUMNS FROM {table}")]
-        runner.execute(self.sql.drop_scratch(table))
+        self.drop_scratch(runner, table)
         described = self.describe(runner, select)
         return [replace(each, type=name) for each, name in zip(described, types, strict=True)]
 
@@ -120,11 +147,53 @@ class MySQL(Engine):
             return super().replace_view(runner, view, select, old)
         return [self.sql.create_view(view, select, runner.value(self.sql.view_security(view)))]
 
+    def swap_table(self, old: "Entry", staging: TableName) -> list[str]:
+        retired = replace(staging, name=f"{staging.name}_old")
+        return [self.sql.swap(old.table, retired, staging), self.sql.drop(old.kind, retired)]
+
+    def retype_column(self, table: TableName, old: Column, new: Column) -> list[str]:
+        if old.family is not new.family:  # the old values might not convert
+            return super().retype_column(table, old, new)
+        return [self.sql.retype_column(table, new)]
+
     def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
         # The right to make temporary tables is granted for each schema.
         there = runner.schema and runner.fetch(self.sql.find_schema(TableName(name, runner.schema)))
-        table = self.quote(TableName(name, runner.schema if there else None))
-        return super().create_scratch(runner, table, self.sql.with_scratch_engine(definition))
+        place = TableName(name, runner.schema if there else None)
+        definition = self.sql.with_scratch_engine(definition)
+        try:
+            return super().create_scratch(runner, self.quote(place), definition)
+        except DatabaseError as error:
+            if _code(getattr(error.__cause__, "orig", None)) != _ACCESS_DENIED or runner.joined:
+                raise
+        place = replace(place, name=f"{name}_own")
+        runner.execute(self.sql.lock(_lock_key(name)))  # tells tidy() that it is in use
+        runner.alter([f"CREATE TABLE {self.quote(place)} {definition}"])
+        return self.quote(place)
+
+    def drop_scratch(self, runner: "Runner", table: str) -> None:
+        stand_in = _STAND_IN.search(table)
+        if not stand_in:
+            super().drop_scratch(runner, table)
+            return
+        if not runner.joined:  # or else it is left to tidy(), since this commits
+            runner.alter([f"DROP TABLE IF EXISTS {table}"])
+        runner.execute(self.sql.unlock(_lock_key(stand_in[1].removesuffix("_own"))))
+
+    def tidy(self, runner: "Runner", schema: str | None) -> None:
+        if runner.joined:
+            return
+        for name, kind, maker in runner.fetch(self.sql.leftovers(schema)):
+            if runner.value(self.sql.is_unlocked(_lock_key(maker))):
+                runner.alter([self.sql.drop_leftover(kind, TableName(name, schema))])
+
+
+def _lock_key(name: str) -> str:
+    return f"nbsql_{digest(name)}"
+
+
+def _code(error: BaseException | None) -> object:
+    return error.args[0] if error and error.args else None
 
 
 class MariaDB(MySQL):

@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 _LOCK_NOT_AVAILABLE = "55P03"
 _PATIENCE_SECONDS = 600
+_FIXES = {
+    "2BP01": "nbsql never drops what others have built: drop that first, or choose another name.",
+    "42501": "Ask for that right, or name a schema that you can write to.",
+    "53100": "Free some space on the server, then try again.",
+}
 
 
 class PostgreSQL(Engine):
@@ -54,6 +59,12 @@ class PostgreSQL(Engine):
         unsized = re.sub(r"^(character varying|numeric)\(.*\)$", r"\1", column.type)
         return replace(column, type=re.sub(r"^character\(\d+\)$", "bpchar", unsized))
 
+    def configure(self, driver: Any) -> None:
+        if hasattr(driver, "adapters"):  # psycopg 3
+            from nbsql.engines.postgresql_dates import read_any_date
+
+            read_any_date(driver)
+
     def driver_in_transaction(self, driver: Any) -> bool:
         return bool(driver.info.transaction_status)
 
@@ -87,13 +98,15 @@ class PostgreSQL(Engine):
                 if time.monotonic() - start > _PATIENCE_SECONDS:
                     raise DatabaseError(
                         "Nothing was changed, because another session has been using the table or "
-                        f"view for {_PATIENCE_SECONDS // 60} minutes. Try again when it has finished."
+                        f"view for {_PATIENCE_SECONDS // 60} minutes. Try again when it is done."
                     ) from error
                 time.sleep(0.3)
 
     def explain(self, error: BaseException) -> str:
         detail = getattr(getattr(error, "diag", None), "message_detail", None)
-        return super().explain(error) + (f" ({detail.splitlines()[0]})" if detail else "")
+        cause = super().explain(error) + (f" ({detail.splitlines()[0]})" if detail else "")
+        fix = _FIXES.get(getattr(error, "sqlstate", ""))
+        return f"{cause}. {fix}" if fix else cause
 
     def describe(self, runner: "Runner", select: str) -> list[Column]:
         result = runner.execute(f"SELECT * FROM (\n{select}\n) AS described LIMIT 0")
@@ -129,13 +142,21 @@ class PostgreSQL(Engine):
     ) -> list[str]:
         if old is None or old.kind != "view":
             return super().replace_view(runner, view, select, old)
-        create = self.sql.create_view(view, select, runner.value(self.sql.view_options(view)))
+        options = runner.value(self.sql.view_options(view))
+        create = self.sql.create_view(view, select, options)
         before = self.describe(runner, f"SELECT * FROM {self.quote(view)}")
-        if before == self.describe(runner, select)[: len(before)]:
+        after = self.describe(runner, select)
+        if before == after[: len(before)]:
             return [create]
-        # A view can only gain columns, at its end.
-        grants = [grant for (grant,) in runner.fetch(self.sql.grants(view))]
-        return [self.sql.drop("view", view), create, *grants]
+        # A view can only gain columns, at its end. One that others are built on cannot be dropped.
+        if set(before) <= set(after) and runner.value(self.sql.has_dependents(view)):
+            names = [column.name for column in dict.fromkeys([*before, *after])]
+            return [self.sql.create_view(view, self.sql.reordered(select, names), options)]
+        kept = runner.fetch(self.sql.grants(view, [column.name for column in after]))
+        return [self.sql.drop("view", view), create, *(statement for (statement,) in kept)]
+
+    def retype_column(self, table: TableName, old: Column, new: Column) -> list[str]:
+        return [self.sql.empty_table(table), self.sql.retype_column(table, old.name, new.type)]
 
     def create_scratch(self, runner: "Runner", name: str, definition: str) -> str:
         may_use_temporary, process = runner.fetch(self.sql.scratch_rights())[0]

@@ -8,7 +8,7 @@ from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
 from nbsql.engines.spark_dialect import parse
-from nbsql.errors import require
+from nbsql.errors import NbsqlError, require
 from nbsql.sqltext import TableName
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class Spark(Engine):
     macro_files = ("spark",)
     driver = "nbsql"
     driver_module = "pyspark"
+    in_process = True
     families = {
         Family.TEXT: r"string( collate \w+)?|(var)?char\(\d+\)",
         Family.INTEGER: r"tinyint|smallint|int|bigint",
@@ -49,8 +50,18 @@ class Spark(Engine):
     def in_transaction(self, connection: Any) -> bool:
         return False
 
+    def other_errors(self) -> tuple[type[Exception], ...]:
+        # A job that fails in an executor comes through as Java's exception.
+        return (require("py4j.protocol", extra="spark").Py4JError,)
+
     def explain(self, error: BaseException) -> str:
-        return re.split(r"\n| SQLSTATE:", str(error).strip())[0]
+        text = str(error).strip()
+        if re.search("RETRIES_EXCEEDED|StatusCode.UNAVAILABLE", text):
+            return "The Spark Connect server does not answer. Check its address and that it runs."
+        if "INVALID_CONNECT_URL" in text:  # the rest would quote the URL, with its token
+            return "The URL cannot be read. Write it as sc://host:port/;name=value."
+        text = re.sub(r"^An error occurred while calling .*\n: [\w.$]+: ", "", text)
+        return re.split(r"\n| SQLSTATE:", text)[0]
 
     def _frame(self, runner: "Runner", select: str) -> Any:
         return parse(runner.driver.session, select)
@@ -94,6 +105,15 @@ class Spark(Engine):
         # Unlike CACHE TABLE, a checkpoint keeps a small result in few partitions.
         with runner.translating_errors():
             self._frame(runner, select).localCheckpoint().createTempView(name)
+        return name
+
+    def adopt(self, runner: "Runner", name: str, frame: Any) -> str:
+        if frame.sparkSession is not runner.driver.session:
+            raise NbsqlError(
+                "The DataFrame belongs to another SparkSession. Give that one to nbsql.connect()."
+            )
+        with runner.translating_errors():
+            frame.createTempView(name)
         return name
 
     def load(

@@ -1,6 +1,8 @@
 """A small SQLAlchemy dialect that runs statements in a SparkSession."""
 
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any
@@ -42,7 +44,8 @@ class DriverConnection:
 
     def close(self) -> None:
         if not self._borrowed:
-            self.session.stop()
+            with suppress(Exception):  # a server that is gone has nothing to release
+                self.session.stop()
 
 
 class _Cursor:
@@ -115,9 +118,22 @@ class SparkDialect(DefaultDialect):
         return [url.query.get("remote")], {}
 
     def connect(self, *arguments: Any, **options: Any) -> Any:
-        from pyspark.sql import SparkSession
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", FutureWarning)  # about pandas, on every command
+            from pyspark.sql.connect.client.retries import DefaultPolicy
+            from pyspark.sql.connect.session import SparkSession
 
-        return DriverConnection(SparkSession.builder.remote(arguments[0]).create(), borrowed=False)
+        # Unlike the builder, this leaves the process's active session alone.
+        session: Any = SparkSession(connection=arguments[0])
+        # The usual policy would try a mistyped address for ten minutes.
+        session.client.set_retry_policies([DefaultPolicy(max_retries=2)])
+        try:
+            session.version  # noqa: B018
+        except BaseException:
+            session.client.close()
+            raise
+        session.client.set_retry_policies([DefaultPolicy(max_retries=5)])
+        return DriverConnection(session, borrowed=False)
 
     def has_table(
         self, connection: Any, table_name: str, schema: str | None = None, **_: Any

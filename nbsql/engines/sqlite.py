@@ -16,6 +16,17 @@ if TYPE_CHECKING:
     from nbsql.catalog import Entry
     from nbsql.runner import Runner
 
+_EXPLANATIONS = {
+    "database is locked": "The database is locked by another connection. Commit or close that one.",
+    "database or disk is full": "The disk is full. Free some space, then try again.",
+    "attempt to write a readonly database": (
+        "The database is read-only. Writing needs the right to change its file and its folder."
+    ),
+    "unable to open database file": (
+        "SQLite cannot open or make a file. Check that the folder exists and can be written to."
+    ),
+}
+
 
 class SQLite(Engine):
     name = "sqlite"
@@ -23,6 +34,7 @@ class SQLite(Engine):
     macro_files = ("sqlite",)
     driver = "pysqlite"
     connect_arguments = {"timeout": 30, "check_same_thread": False}
+    in_process = True
     families = {
         Family.BOOLEAN: r"BOOL(EAN)?",
         Family.DATE: r"DATE|(DATE)?TIME.*",
@@ -51,10 +63,20 @@ class SQLite(Engine):
         if not runner.driver.in_transaction and (writing or not runner.joined):
             runner.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
 
+    def configure(self, driver: Any) -> None:
+        # Python notices a signal only while it runs code of its own.
+        driver.set_progress_handler(lambda: None, 1_000_000)
+
+    def is_interrupt(self, error: BaseException) -> bool:
+        # The driver swallows the KeyboardInterrupt in that handler, and stops the statement.
+        return getattr(error, "sqlite_errorname", None) == "SQLITE_INTERRUPT"
+
+    def has_aborted(self, runner: "Runner", error: BaseException) -> bool:
+        name = getattr(error, "sqlite_errorname", "")
+        return name.startswith(("SQLITE_FULL", "SQLITE_IOERR")) and not runner.driver.in_transaction
+
     def explain(self, error: BaseException) -> str:
-        if str(error) == "database is locked":
-            return "The database is locked by another connection. Commit or close that one."
-        return super().explain(error)
+        return _EXPLANATIONS.get(str(error)) or super().explain(error)
 
     def describe(self, runner: "Runner", select: str) -> list[Column]:
         view = f"nbsql_scratch_{new_id()}"  # only a view tells a query's declared types

@@ -65,6 +65,10 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 
 {% macro unlock(key) %}SELECT RELEASE_LOCK({{ key | literal }}){% endmacro %}
 
+{% macro is_unlocked(key) %}SELECT IS_FREE_LOCK({{ key | literal }}){% endmacro %}
+
+{% macro kill(session) %}KILL {{ session }}{% endmacro %}
+
 {# An InnoDB row holds only about 200 columns of text. #}
 {% macro with_scratch_engine(definition) -%}
 {% set choice = "ENGINE = MyISAM " if definition.count(",\n") > 150 else "" %}
@@ -91,6 +95,18 @@ ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.t
 {%- if column.type | like("LONGTEXT|VARCHAR.*") %} CHARACTER SET utf8mb4{% endif %}
 {%- if mark %} COMMENT {{ mark | literal }}{% endif %}
 {%- endmacro %}
+
+{% macro retype_column(table, column) -%}
+ALTER TABLE {{ table | quote }} MODIFY COLUMN {{ column.name | quote }} {{ column.type }}
+{%- if column.family == "text" %} CHARACTER SET utf8mb4{% endif %}
+{%- endmacro %}
+
+{# One statement, so that the name is never without a table. #}
+{% macro swap(table, retired, staging) -%}
+RENAME TABLE {{ table | quote }} TO {{ retired | quote }}, {{ staging | quote }} TO {{ table | quote }}
+{%- endmacro %}
+
+{% macro drop_leftover(kind, table) %}DROP {{ kind | upper }} IF EXISTS {{ table | quote }}{% endmacro %}
 
 {% macro mark_column(table, column, mark) %}{% endmacro %}
 
@@ -131,3 +147,11 @@ SELECT column_name FROM information_schema.columns WHERE column_comment = {{ mar
 {%- endmacro %}
 
 {% macro view_security(view) %}SELECT security_type FROM information_schema.views WHERE {{ _is(view) }}{% endmacro %}
+
+{# Scratch tables that outlast their session, each with the name that its maker holds a lock on. #}
+{% macro leftovers(schema) -%}
+SELECT table_name, CASE table_type WHEN 'VIEW' THEN 'view' ELSE 'table' END, LEFT(table_name, 30)
+FROM information_schema.tables
+WHERE table_schema = {{ schema | literal }} AND table_type IN ('BASE TABLE', 'VIEW')
+    AND CONVERT(table_name USING utf8mb4) REGEXP '^nbsql_scratch_[0-9a-f]{16}(_old|_own)?$'
+{%- endmacro %}

@@ -36,6 +36,11 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 
 {% macro analyze(table) %}ANALYZE {{ table }}{% endmacro %}
 
+{# For an empty table. Unlike a column that is dropped and added, it keeps its indexes and grants. #}
+{% macro retype_column(table, name, type) -%}
+ALTER TABLE {{ table | quote }} ALTER COLUMN {{ name | quote }} TYPE {{ type }} USING NULL
+{%- endmacro %}
+
 {% macro open_cursor(select) -%}
 DECLARE nbsql_cursor NO SCROLL CURSOR FOR
 {{ select }}
@@ -113,14 +118,35 @@ CREATE OR REPLACE VIEW {{ view | quote }}{{ " WITH (" ~ options | join(", ") ~ "
 
 {% macro view_options(view) %}SELECT reloptions FROM pg_class WHERE oid = {{ _oid(view) }}{% endmacro %}
 
-{% macro grants(view) -%}
+{% macro has_dependents(view) -%}
+SELECT EXISTS (
+    SELECT FROM pg_depend
+    LEFT JOIN pg_rewrite AS rule ON rule.oid = objid AND classid = CAST('pg_rewrite' AS regclass)
+    WHERE refobjid = {{ _oid(view) }} AND deptype = 'n' AND ev_class IS DISTINCT FROM refobjid
+)
+{%- endmacro %}
+
+{% macro reordered(select, names) -%}
+SELECT {{ names | map("quote") | join(", ") }} FROM (
+{{ select }}
+) AS nbsql_reordered
+{%- endmacro %}
+
+{# The statements that give a view with these columns the grants and comment that it has now. #}
+{% macro grants(view, names) -%}
 SELECT format(
-    'GRANT %s ON %s TO %s%s', privilege_type, {{ view | quote | literal }},
+    'GRANT %s%s ON %s TO %s%s', privilege_type, columns, {{ view | quote | literal }},
     CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS TEXT) END,
     CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END
 )
-FROM pg_class, aclexplode(relacl)
-WHERE oid = {{ _oid(view) }}
+FROM (
+    SELECT relacl AS rights, '' AS columns FROM pg_class WHERE oid = {{ _oid(view) }}
+    UNION ALL
+    SELECT attacl, format(' (%I)', attname) FROM pg_attribute
+    WHERE attrelid = {{ _oid(view) }} AND attname IN ({{ names | map("literal") | join(", ") }})
+) AS granted, aclexplode(rights)
+UNION ALL
+SELECT format('COMMENT ON VIEW %s IS %L', {{ view | quote | literal }}, obj_description({{ _oid(view) }}, 'pg_class'))
 {%- endmacro %}
 
 {% macro any_row_security(tables) -%}

@@ -1,8 +1,10 @@
 """An empty database on each engine, and plain SQL access to it that does not go through nbsql."""
 
+import copy
 import itertools
 import math
 import sqlite3
+from contextlib import closing, contextmanager
 
 import duckdb
 import sqlalchemy as sa
@@ -64,6 +66,21 @@ class Backend:
     def close(self):
         self.connection.close()
 
+    def another(self):
+        """A second session in the same database."""
+        other = copy.copy(self)
+        other.connection = self.connect(self.database)
+        return closing(other)
+
+    @contextmanager
+    def released(self):
+        """Let another process open the database, or replace its file."""
+        self.connection.close()
+        try:
+            yield
+        finally:
+            self.connection = self.connect(self.database)
+
 
 class DuckDB(Backend):
     name = "duckdb"
@@ -72,7 +89,9 @@ class DuckDB(Backend):
     def __init__(self, folder):
         self.database = str(folder / "test.duckdb")
         self.url = f"duckdb+nbsql:///{self.database}"
-        self.connection = duckdb.connect(self.database)
+        self.connection = self.connect(self.database)
+
+    connect = staticmethod(duckdb.connect)
 
 
 class SQLite(Backend):
@@ -82,8 +101,13 @@ class SQLite(Backend):
     def __init__(self, folder):
         self.database = str(folder / "test.sqlite")
         self.url = f"sqlite:///{self.database}"
-        self.connection = sqlite3.connect(self.database, 30, isolation_level=None)
-        self.execute("PRAGMA synchronous = OFF")
+        self.connection = self.connect(self.database)
+
+    @staticmethod
+    def connect(path):
+        connection = sqlite3.connect(path, 30, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = OFF")
+        return connection
 
 
 class Server(Backend):
@@ -113,6 +137,16 @@ class PostgreSQL(Server):
     def in_schema(self, server):
         return server.update_query_dict({"options": f"-csearch_path={self.schema}"})
 
+    def running(self, text):
+        """The other sessions whose running statement holds this text."""
+        return self.column(
+            "SELECT pid FROM pg_stat_activity WHERE state = 'active' "
+            f"AND pid <> pg_backend_pid() AND strpos(query, '{text}') > 0"
+        )
+
+    def disconnect(self, session):
+        self.execute(f"SELECT pg_terminate_backend({session})")
+
 
 class MySQL(Server):
     types = Backend.types | {"text": "VARCHAR(100)"}
@@ -121,6 +155,15 @@ class MySQL(Server):
 
     def in_schema(self, server):
         return server.set(database=self.schema)
+
+    def running(self, text):
+        return self.column(
+            "SELECT id FROM information_schema.processlist "
+            f"WHERE id <> CONNECTION_ID() AND INSTR(info, '{text}')"
+        )
+
+    def disconnect(self, session):
+        self.execute(f"KILL {session}")
 
 
 class Spark(Backend):

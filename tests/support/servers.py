@@ -69,7 +69,7 @@ def postgresql(*settings):
         lambda folder: [
             initdb,
             f"{folder}/data",
-            *"-U admin -A trust -E UTF8 -N --locale C".split(),
+            *("-U", "admin", "-A", "trust", "-E", "UTF8", "-N", "--locale", "C"),
         ],
         lambda folder: [
             *(postgres, "-D", f"{folder}/data", "-k", folder, "-h", "127.0.0.1", "-p", str(port)),
