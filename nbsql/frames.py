@@ -27,6 +27,7 @@ _TYPES: dict[type, str] = {
     datetime.time: "TIME",
     uuid.UUID: "UUID",
     bytes: "BLOB",
+    bytearray: "BLOB",
     list: "JSON",
     dict: "JSON",
 }
@@ -105,8 +106,10 @@ def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -
         for row in rows:
             for samples, value in zip(seen, row, strict=True):
                 kind = type(value)
-                if kind not in samples or (kind in _RANKED and _wider(value, samples[kind])):
+                if kind not in samples:
                     samples[kind] = value
+                elif kind in (int, Decimal):
+                    samples[kind] = _covering(value, samples[kind])
             yield tuple(row)
 
     cells = [Column(f"cell_{index}", "VARCHAR", Family.TEXT) for index in range(len(names))]
@@ -115,13 +118,14 @@ def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -
     return f"({DUCKDB.render('store/typed_cells', table=table, names=names, types=types)})"
 
 
-_RANKED = (int, Decimal)
-
-
-def _wider(value: Any, widest: Any) -> bool:
-    return bool(
-        abs(value) > abs(widest) if isinstance(value, int) else _scale(value) > _scale(widest)
-    )
+def _covering(value: Any, widest: Any) -> Any:
+    """A number whose type holds both of these."""
+    if isinstance(value, int):
+        return value if abs(value) > abs(widest) else widest
+    if value.same_quantum(widest):
+        return value if value.adjusted() > widest.adjusted() else widest
+    scale = max(_scale(value), _scale(widest))
+    return Decimal((0, (1,) * (max(value.adjusted(), widest.adjusted(), 0) + 1 + scale), -scale))
 
 
 def _scale(value: Decimal) -> int:
@@ -141,7 +145,8 @@ def _common_type(samples: Iterable[Any]) -> str | None:
 def _type_of(value: Any) -> str:
     name = next((name for kind, name in _TYPES.items() if isinstance(value, kind)), "VARCHAR")
     if name == "DECIMAL":
-        return f"DECIMAL(38,{_scale(value)})" if _scale(value) <= 18 else "DOUBLE"
+        scale = _scale(value)
+        return f"DECIMAL(38,{scale})" if scale < 38 - max(value.adjusted(), 0) else "DOUBLE"
     if name == "BIGINT" and abs(value) >= 2**63:
         return "HUGEINT" if abs(value) < 2**127 else "DOUBLE"
     return "TIMESTAMPTZ" if name == "TIMESTAMP" and value.tzinfo else name

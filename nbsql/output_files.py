@@ -2,6 +2,7 @@
 
 import datetime
 import errno
+import io
 import os
 import tempfile
 import zlib
@@ -125,4 +126,6 @@ def _write_workbook(runner: Runner, select: str, path: Path) -> None:
                 raise NbsqlError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
             sheet.append([cell(value) for value in row])
     finally:
-        workbook.save(path)
+        # Given a path, openpyxl leaves its archive open on a full disk, and complains at exit.
+        workbook.save(packed := io.BytesIO())
+    path.write_bytes(packed.getbuffer())

@@ -14,6 +14,7 @@ ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite,postgresql,mariadb
 QUICK_SPARK = {
     "spark.driver.memory": "4g",
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
@@ -48,6 +49,7 @@ def server():
         "mariadb": lambda: servers.mariadb("innodb-flush-log-at-trx-commit=0", "skip-sync-frm"),
         "mysql": lambda: servers.mysql("innodb-flush-log-at-trx-commit=0", "skip-log-bin"),
         "spark": lambda: servers.spark(**QUICK_SPARK),
+        "spark_cluster": lambda: servers.spark_cluster(**QUICK_SPARK),
     }
     running = {}
     with ExitStack() as stack:

@@ -4,7 +4,7 @@ import copy
 import itertools
 import math
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 
 import duckdb
 import sqlalchemy as sa
@@ -124,6 +124,9 @@ class Server(Backend):
         self.list_tables = (
             f"SELECT table_name FROM information_schema.tables WHERE table_schema = '{self.schema}'"
         )
+
+    def released(self):
+        return nullcontext()
 
     @staticmethod
     def connect(url):

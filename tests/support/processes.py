@@ -98,18 +98,18 @@ def forked(function, *arguments):
         process.join()
 
 
-def killed(backend, work, after, count=1):
+def killed(backend, work, after, count=1, schema=None):
     """Run work(db) in a process that gets SIGKILL once `count` statements have matched `after`.
 
     Returns False if the work ended first.
     """
-    with backend.released(), forked(_die, backend.database, work, after, count) as process:
+    with backend.released(), forked(_die, backend.database, schema, work, after, count) as process:
         pass
     assert process.exitcode in (0, -signal.SIGKILL)
     return process.exitcode != 0
 
 
-def _die(database, work, after, count):
+def _die(database, schema, work, after, count):
     matched = []
 
     @sa.event.listens_for(sa.Engine, "after_cursor_execute")
@@ -118,5 +118,5 @@ def _die(database, work, after, count):
         if len(matched) == count:
             os.kill(os.getpid(), signal.SIGKILL)
 
-    with nbsql.connect(database) as db:
+    with nbsql.connect(database, schema=schema) as db:
         work(db)

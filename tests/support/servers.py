@@ -1,9 +1,12 @@
 """Starts real database servers on loopback, from the programs that are installed."""
 
+import importlib.util
+import json
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -106,11 +109,9 @@ def mysql(*settings):
 
 @contextmanager
 def spark(master="local[1]", **settings):
-    program("java")
-    try:
-        from pyspark.sql import SparkSession
-    except ImportError as error:
-        raise NotInstalled("pyspark is not installed") from error
+    _need_spark()
+    from pyspark.sql import SparkSession
+
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     with tempfile.TemporaryDirectory(prefix="nbsql-spark-") as folder:
         settings = {
@@ -125,3 +126,34 @@ def spark(master="local[1]", **settings):
             yield session
         finally:
             session.stop()
+
+
+def _need_spark():
+    program("java")
+    if not importlib.util.find_spec("pyspark"):
+        raise NotInstalled("pyspark is not installed")
+
+
+@contextmanager
+def spark_cluster(**settings):
+    """The URL of a Spark Connect server whose two executors are processes of their own."""
+    _need_spark()
+    port = free_port()
+    settings |= {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+    }
+    # A process has room for one Spark, and the tests' own may be running.
+    command = [sys.executable, "-m", __name__, json.dumps(settings)]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], **pipes) as server:
+        if b"ready\n" not in server.stdout:
+            raise RuntimeError("The Spark cluster did not start.")
+        yield f"sc://127.0.0.1:{port}"
+
+
+if __name__ == "__main__":
+    with spark("local-cluster[2,1,1024]", **json.loads(sys.argv[1])):
+        print("ready", flush=True)
+        sys.stdin.read()
