@@ -98,6 +98,10 @@ class Database:
         """For another thread: the share of the running statement that is done, if known."""
         return self._runner.engine.progress(self._runner)
 
+    def interrupt(self) -> None:
+        """For another thread: stop DuckDB's running statement. Other engines ignore this."""
+        self._runner.engine.interrupt(self._runner)
+
     def close(self) -> None:
         """Close what connect() opened. A caller's own connection stays open."""
         self._runner.close()
