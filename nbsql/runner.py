@@ -132,6 +132,7 @@ class Runner:
             raise NbsqlError("The database is closed. Open it again with nbsql.connect().")
         with self._thread_lock, ExitStack() as stack:
             if not self._in_transaction:
+                self._close_abandoned()
                 stack.enter_context(self.translating_errors())
                 self._begin(stack, lock)
             yield
@@ -161,7 +162,12 @@ class Runner:
             stack.enter_context(self.savepoint())
         if lock:
             self.engine.lock_in_transaction(self, lock)
-        for workspace in [each for each in self._workspaces if each.abandoned]:
+
+    def _close_abandoned(self) -> None:
+        # Not in the transaction that follows, whose rollback would bring their tables back.
+        abandoned = {each for each in self._workspaces if each.abandoned}
+        self._workspaces -= abandoned
+        for workspace in abandoned:
             workspace.close()
 
     @contextmanager

@@ -45,7 +45,7 @@ def pytest_generate_tests(metafunc):
 @pytest.fixture(scope="session")
 def server():
     starters = {
-        "postgresql": lambda: servers.postgresql("fsync=off", "track_activity_query_size=16384"),
+        "postgresql": lambda: servers.postgresql("fsync=off"),
         "mariadb": lambda: servers.mariadb("innodb-flush-log-at-trx-commit=0", "skip-sync-frm"),
         "mysql": lambda: servers.mysql("innodb-flush-log-at-trx-commit=0", "skip-log-bin"),
         "spark": lambda: servers.spark(**QUICK_SPARK),

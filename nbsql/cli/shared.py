@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import nbsql
+from nbsql.cli.interrupts import on_ctrl_c
 from nbsql.cli.progress import progress_bar
 from nbsql.errors import NbsqlError
 
@@ -77,7 +78,11 @@ class Session:
         if path and not writes and url.get_backend_name() == "duckdb":
             url = url.update_query_dict({"read_only": "true"})  # lets other readers in
         try:
-            with nbsql.connect(url, schema=self.schema) as database, progress_bar(doing, database):
+            with (
+                nbsql.connect(url, schema=self.schema) as database,
+                on_ctrl_c(database.interrupt),
+                progress_bar(doing, database),
+            ):
                 yield database
         except NbsqlError:
             if path and is_new and path.exists() and _is_empty(url):

@@ -194,6 +194,9 @@ class Engine:
     def cancel(self, runner: "Runner") -> None:
         """After Ctrl-C, stop the statement if the engine would go on with it."""
 
+    def interrupt(self, runner: "Runner") -> None:
+        """From another thread, stop a statement that would not notice Ctrl-C by itself."""
+
     def other_errors(self) -> tuple[type[Exception], ...]:
         """What its driver raises besides DB-API errors."""
         return ()

@@ -1,5 +1,6 @@
 """DuckDB, the embedded default."""
 
+import datetime
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -61,8 +62,12 @@ class DuckDB(Engine):
         return lent or connection.in_transaction()
 
     def cancel(self, runner: "Runner") -> None:
+        self.interrupt(runner)  # its other threads would finish their tasks first
+
+    def interrupt(self, runner: "Runner") -> None:
+        # DuckDB looks for signals only between tasks, and one task of a join can take hours.
         if not runner.connection.invalidated:
-            self.native(runner).interrupt()  # its other threads would finish their tasks first
+            self.native(runner).interrupt()
 
     def is_interrupt(self, error: BaseException) -> bool:
         return isinstance(error, RuntimeError) and str(error) == "Query interrupted"
@@ -114,7 +119,7 @@ class DuckDB(Engine):
     def insert(self, runner: "Runner", table: str, width: int, rows: Iterable[Row]) -> None:
         # One JSON document binds far faster than the same values as parameters.
         statement = self.sql.insert_from_json(table, width)
-        for batch in batched(rows, 20_000):
+        for batch in batched(rows, 10_000):
             runner.execute(statement, (json.dumps(batch, default=_as_text),))
 
     def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
@@ -131,6 +136,9 @@ class DuckDB(Engine):
 def _as_text(value: Any) -> str:
     if isinstance(value, bytes | bytearray | memoryview):
         return "".join(f"\\x{byte:02X}" for byte in bytes(value))
+    if isinstance(value, datetime.timedelta):  # also how MySQL's driver gives a TIME
+        hours, rest = divmod(abs(value), datetime.timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours:02}{str(rest)[1:]}"
     return str(value)
 
 

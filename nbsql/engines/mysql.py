@@ -27,7 +27,7 @@ _TYPES = {
     **{4: "FLOAT", 5: "DOUBLE", 6: "NULL", 16: "BIT", 245: "JSON", 246: "DECIMAL"},
     **{7: "DATETIME(6)", 10: "DATE", 11: "TIME(6)", 12: "DATETIME(6)"},
 }
-_BINARY_CHARSET = 63
+_BINARY_CHARSET, _UNSIGNED_FLAG, _BIGINT_CODE = 63, 32, 8
 _ACCESS_DENIED, _DEADLOCK = 1044, 1213
 _SHORT_TEXT = 255
 """A label this short stays a VARCHAR, which can be indexed."""
@@ -46,7 +46,7 @@ class MySQL(Engine):
     families = {
         Family.TEXT: r"LONGTEXT|VARCHAR\(\d+\)",
         Family.INTEGER: r"BIGINT",
-        Family.NUMBER: r"FLOAT|DOUBLE|DECIMAL.*",
+        Family.NUMBER: r"FLOAT|DOUBLE|DECIMAL.*|BIGINT UNSIGNED",
         Family.DATE: r"DATE|(DATE)?TIME.*",
         Family.NULL: r"NULL",
     }
@@ -119,14 +119,18 @@ class MySQL(Engine):
         # Bytes and text share their type codes. Of the drivers, only PyMySQL tells them apart.
         fields = getattr(getattr(cursor, "_result", None), "fields", ())
         binary = {index for index, each in enumerate(fields) if each.charsetnr == _BINARY_CHARSET}
+        unsigned = {index for index, each in enumerate(fields) if each.flags & _UNSIGNED_FLAG}
+        character_bytes = 4 if getattr(runner.driver, "charset", None) == "utf8mb4" else 1
         columns = []
         for index, (name, code, _, length, _, scale, _) in enumerate(cursor.description):
             type_name = _TYPES.get(code, "LONGBLOB")
             if type_name == "LONGTEXT" and index in binary:
                 type_name = "LONGBLOB"
+            elif code == _BIGINT_CODE and index in unsigned:
+                type_name = "BIGINT UNSIGNED"
             elif type_name == "DECIMAL":
                 type_name = f"DECIMAL(65,{scale})"
-            elif type_name == "LONGTEXT" and length <= _SHORT_TEXT:
+            elif type_name == "LONGTEXT" and length <= _SHORT_TEXT * character_bytes:
                 type_name = f"VARCHAR({_SHORT_TEXT})"
             columns.append(Column(name, type_name, self.family(type_name)))
         result.close()

@@ -149,9 +149,11 @@ class PostgreSQL(Engine):
         if before == after[: len(before)]:
             return [create]
         # A view can only gain columns, at its end. One that others are built on cannot be dropped.
-        if set(before) <= set(after) and runner.value(self.sql.has_dependents(view)):
-            names = [column.name for column in dict.fromkeys([*before, *after])]
-            return [self.sql.create_view(view, self.sql.reordered(select, names), options)]
+        gone = [column for column in before if column not in after]
+        only_classes_gone = all(map(_is_class, gone)) and (not gone or any(map(_is_class, after)))
+        if only_classes_gone and runner.value(self.sql.has_dependents(view)):
+            in_order = self.sql.reordered(select, list(dict.fromkeys([*before, *after])), gone)
+            return [self.sql.create_view(view, in_order, options)]
         kept = runner.fetch(self.sql.grants(view, [column.name for column in after]))
         return [self.sql.drop("view", view), create, *(statement for (statement,) in kept)]
 
@@ -182,6 +184,10 @@ class PostgreSQL(Engine):
 
     def tidy(self, runner: "Runner", schema: str | None) -> None:
         self.alter(runner, [drop for (drop,) in runner.fetch(self.sql.leftovers())])
+
+
+def _is_class(column: Column) -> bool:
+    return column.name.startswith("probability_") and column.type == "double precision"
 
 
 def _state(error: DatabaseError) -> str | None:

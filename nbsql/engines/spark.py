@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
-from nbsql.engines.spark_dialect import parse
+from nbsql.engines.spark_dialect import parse, turned_off
 from nbsql.errors import NbsqlError, require
 from nbsql.sqltext import TableName
 
@@ -103,7 +103,9 @@ class Spark(Engine):
 
     def save(self, runner: "Runner", name: str, select: str) -> str:
         # Unlike CACHE TABLE, a checkpoint keeps a small result in few partitions.
-        with runner.translating_errors():
+        # It would also keep its plan's constraints, on which a union of checkpoints then fails.
+        constraints = "spark.sql.constraintPropagation.enabled"
+        with runner.translating_errors(), turned_off(runner.driver.session, constraints):
             self._frame(runner, select).localCheckpoint().createTempView(name)
         return name
 

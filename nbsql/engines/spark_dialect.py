@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import islice
 from types import SimpleNamespace
 from typing import Any
@@ -11,19 +11,23 @@ from sqlalchemy import URL
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql import compiler
 
-_SUBSTITUTE = "spark.sql.variable.substitute"
+
+@contextmanager
+def turned_off(session: Any, setting: str) -> Iterator[None]:
+    usual = session.conf.get(setting)
+    session.conf.set(setting, "false")
+    try:
+        yield
+    finally:
+        session.conf.set(setting, usual)
 
 
 def parse(session: Any, sql: str) -> Any:
     """The DataFrame of a statement, in which ${…} is text like any other."""
     if "${" not in sql:
         return session.sql(sql)
-    usual = session.conf.get(_SUBSTITUTE)
-    session.conf.set(_SUBSTITUTE, "false")
-    try:
+    with turned_off(session, "spark.sql.variable.substitute"):
         return session.sql(sql)
-    finally:
-        session.conf.set(_SUBSTITUTE, usual)
 
 
 class DriverConnection:

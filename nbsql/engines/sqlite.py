@@ -120,11 +120,17 @@ class SQLite(Engine):
     def load(
         self, runner: "Runner", name: str, columns: Sequence[Column], rows: Iterable[Row]
     ) -> str:
-        if any(c.family is Family.DATE or c.type.startswith("DECIMAL") for c in columns):
-            rows = (
-                [str(v) if isinstance(v, Decimal | datetime.date) else v for v in r] for r in rows
-            )
+        if any(
+            c.family in (Family.DATE, Family.NUMBER) and c.type not in ("FLOAT", "DOUBLE")
+            for c in columns
+        ):
+            rows = ([_bindable(value) for value in row] for row in rows)
         return super().load(runner, name, columns, rows)
+
+
+def _bindable(value: object) -> object:
+    too_wide = isinstance(value, int) and not -(2**63) <= value < 2**63
+    return str(value) if too_wide or isinstance(value, Decimal | datetime.date) else value
 
 
 SQLITE = SQLite()

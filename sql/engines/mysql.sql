@@ -7,6 +7,11 @@
 
 {% macro exact(x) %}CONVERT({{ x }} USING utf8mb4) COLLATE {{ sql.collation }}{% endmacro %}
 
+{# Bytes need not be valid text. #}
+{% macro readable(x, column) -%}
+{{ {"LONGBLOB": "HEX(" ~ x ~ ")", "BIT": "CAST(" ~ x ~ " AS UNSIGNED)"}.get(column.type, x) }}
+{%- endmacro %}
+
 {% macro as_integer(x) %}CAST({{ x }} AS SIGNED){% endmacro %}
 
 {# There is no NaN or infinity. #}
@@ -18,6 +23,8 @@
 {% if column.family == "boolean" %}{{ x }} = 'true'
 {%- elif column.family == "integer" %}{{ sql.as_integer(x) }}
 {%- elif column.type | like("VARCHAR.*") %}LEFT({{ x }}, 255)
+{%- elif column.type == "LONGBLOB" %}UNHEX(LEFT({{ x }}, 1000000))
+{%- elif column.type is in ["BIT", "BIGINT UNSIGNED"] %}CAST({{ x }} AS UNSIGNED)
 {%- elif column.family in ["number", "date"] %}CAST({{ x }} AS {{ column.type }})
 {%- else %}{{ x }}
 {%- endif %}

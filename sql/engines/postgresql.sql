@@ -126,8 +126,12 @@ SELECT EXISTS (
 )
 {%- endmacro %}
 
-{% macro reordered(select, names) -%}
-SELECT {{ names | map("quote") | join(", ") }} FROM (
+{% macro reordered(select, columns, zeros) -%}
+SELECT
+{% for column in columns %}
+    {{ sql.as_double(0) ~ " AS " if column in zeros }}{{ column.name | quote }}{{ "," if not loop.last }}
+{% endfor %}
+FROM (
 {{ select }}
 ) AS nbsql_reordered
 {%- endmacro %}

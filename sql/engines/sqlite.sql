@@ -20,7 +20,7 @@
 {% macro level(x, family) -%}
 {% if family == "boolean" %}CASE WHEN {{ x }} THEN 'true' WHEN NOT {{ x }} THEN 'false' END
 {%- else -%}
-CASE WHEN typeof({{ x }}) <> 'real' THEN CAST({{ x }} AS TEXT) WHEN {{ x }} = CAST({{ x }} AS INTEGER) THEN CAST(CAST({{ x }} AS INTEGER) AS TEXT) WHEN {{ sql.is_finite(x) }} THEN quote({{ x }}) END
+CASE WHEN typeof({{ x }}) = 'blob' THEN quote({{ x }}) WHEN typeof({{ x }}) <> 'real' THEN CAST({{ x }} AS TEXT) WHEN {{ x }} = CAST({{ x }} AS INTEGER) THEN CAST(CAST({{ x }} AS INTEGER) AS TEXT) WHEN {{ sql.is_finite(x) }} THEN quote({{ x }}) END
 {%- endif %}
 {%- endmacro %}
 

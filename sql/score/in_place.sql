@@ -11,9 +11,10 @@ LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
 {%- endset %}
 {% set row = table.name | quote %}
 {% set old_label, old_probability = row ~ "." ~ label.name | quote, row ~ "." ~ probability.name | quote %}
+{% macro comparable(x) %}{{ sql.groupable(sql.readable(x, label), label.family) }}{% endmacro %}
 {% set condition -%}
 {{ sql.same_fingerprint("nbsql_fresh._fingerprint", matching) }}
-AND ({{ sql.differs(sql.groupable(old_label, label.family), sql.groupable("nbsql_fresh._label", label.family)) }}
+AND ({{ sql.differs(comparable(old_label), comparable("nbsql_fresh._label")) }}
     OR {{ old_probability }} IS NULL
     OR ABS({{ old_probability }} - nbsql_fresh._probability) > 1e-12)
 {% if where %}AND {{ where }}{% endif %}

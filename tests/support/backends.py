@@ -140,11 +140,11 @@ class PostgreSQL(Server):
     def in_schema(self, server):
         return server.update_query_dict({"options": f"-csearch_path={self.schema}"})
 
-    def running(self, text):
-        """The other sessions whose running statement holds this text."""
-        return self.column(
-            "SELECT pid FROM pg_stat_activity WHERE state = 'active' "
-            f"AND pid <> pg_backend_pid() AND strpos(query, '{text}') > 0"
+    def running(self):
+        """The statements that other sessions are running."""
+        return self.query(
+            "SELECT pid AS session, query FROM pg_stat_activity WHERE state = 'active' "
+            "AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
         )
 
     def disconnect(self, session):
@@ -159,10 +159,10 @@ class MySQL(Server):
     def in_schema(self, server):
         return server.set(database=self.schema)
 
-    def running(self, text):
-        return self.column(
-            "SELECT id FROM information_schema.processlist "
-            f"WHERE id <> CONNECTION_ID() AND INSTR(info, '{text}')"
+    def running(self):
+        return self.query(
+            "SELECT id AS session, info FROM information_schema.processlist "
+            "WHERE id <> CONNECTION_ID() AND command = 'Query'"
         )
 
     def disconnect(self, session):
