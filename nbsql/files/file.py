@@ -1,0 +1,89 @@
+"""A file with its reading options, and what reading it gives."""
+
+import io
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+
+from nbsql.errors import OptionError
+
+_DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+@dataclass(frozen=True)
+class File:
+    """A file or a glob as a source. Options are needed only where the file does not tell."""
+
+    path: str | os.PathLike[str]
+    _: KW_ONLY
+    sheet: str | None = None
+    """The name of an xlsx file's worksheet."""
+    encoding: str | None = None
+    """Any of Python's text encodings. The default is UTF-8."""
+    delimiter: str | None = None
+    """One character, "tab" or "space"."""
+    header: bool | None = None
+    """Whether the table's first row holds names."""
+    skip: int | None = None
+    """The number of lines above the table."""
+    decimal: str | None = None
+    """The decimal mark: a point or a comma."""
+    missing: Sequence[str] | None = None
+    """The texts that mean a missing value, in place of the usual ones. A blank cell always does."""
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.path, str | os.PathLike):
+            raise OptionError(f"A file is named by its path, not by a {type(self.path).__name__}.")
+        object.__setattr__(self, "path", os.fspath(self.path))
+        if isinstance(self.delimiter, str):
+            named = _DELIMITER_NAMES.get(self.delimiter.lower(), self.delimiter)
+            object.__setattr__(self, "delimiter", named)
+        if self.missing is not None:
+            several = isinstance(self.missing, Iterable) and not isinstance(self.missing, str)
+            markers = self.missing if several else [self.missing]
+            object.__setattr__(self, "missing", tuple(str(each).strip() for each in markers))
+        for option, is_valid, expected in (
+            ("sheet", isinstance(self.sheet, str), "a worksheet's name"),
+            ("encoding", _is_encoding(self.encoding), "a text encoding such as cp1252 or utf-16"),
+            ("delimiter", _is_delimiter(self.delimiter), 'one character, "tab" or "space"'),
+            ("header", isinstance(self.header, bool), "True or False"),
+            ("skip", type(self.skip) is int and self.skip >= 0, "a number of lines, 0 or more"),
+            ("decimal", self.decimal in (".", ","), '"." or ","'),
+        ):
+            if (given := getattr(self, option)) is not None and not is_valid:
+                raise OptionError(f"{option} must be {expected}, not {given!r}.")
+
+
+def _is_encoding(name: str | None) -> bool:
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding=name)
+    except (LookupError, TypeError, ValueError):
+        return False
+    return True
+
+
+def _is_delimiter(text: object) -> bool:
+    return isinstance(text, str) and len(text) == 1 and text not in '"\r\n\0'
+
+
+@dataclass(frozen=True)
+class FileColumn:
+    name: str
+    value: str
+    """The cleaned value, for the model. An expression over the source, which is called r."""
+    kept: str
+    """What a typed result shows."""
+    verbatim: str
+    """What a CSV result shows."""
+
+
+@dataclass(frozen=True)
+class FileRows:
+    source: str
+    """A FROM item that any DuckDB can read."""
+    columns: tuple[FileColumn, ...]
+    notes: tuple[str, ...] = ()
+    durable: bool = True
+    """Whether another process could read `source`."""
+    scratch: object = field(default=None, repr=False, compare=False)
+    """Keeps a converted copy on disk."""

@@ -1,0 +1,113 @@
+"""Finds the files behind a path, tells their format and opens them as text."""
+
+import glob
+import gzip
+import os
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import duckdb
+
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError
+from nbsql.files.file import File
+
+_EXTENSION = re.compile(r"\.(csv|tsv|txt|data?|parquet|pq|jsonl?|ndjson|xls[xm]?|gz)$", re.I)
+_JSON_EXTENSION = re.compile(r"\.(jsonl?|ndjson)(\.gz)?$", re.I)
+_JSON_START = re.compile(rb'\s*(\[\s*)?\{\s*"')
+_SIGNATURES = {b"PAR1": "Parquet", b"PK\x03\x04": "xlsx"}
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+
+
+def looks_like_file(text: str) -> bool:
+    """Whether a string that names no table was meant as a path."""
+    is_file = os.path.isfile(text)  # noqa: PTH113 (Path raises on a name that is too long)
+    return is_file or any(mark in text for mark in "/\\*") or bool(_EXTENSION.search(text))
+
+
+@dataclass(frozen=True)
+class Part:
+    """One of the files that a path names."""
+
+    path: Path
+    name: str
+    """What messages call it."""
+
+    def first_bytes(self) -> bytes:
+        with self.path.open("rb") as stream:
+            return stream.read(256)
+
+    @property
+    def is_gzip(self) -> bool:
+        return self.first_bytes().startswith(b"\x1f\x8b")
+
+    @property
+    def format(self) -> str:
+        start = self.first_bytes()
+        if start.startswith(_OLD_EXCEL):
+            raise NbsqlError(
+                f'File "{self.name}" is an old or password-protected Excel workbook. '
+                "Save it as plain xlsx or as CSV."
+            )
+        if _JSON_EXTENSION.search(self.path.name) or _JSON_START.match(start):
+            return "JSON"
+        return _SIGNATURES.get(start[:4], "CSV")
+
+    @contextmanager
+    def text(self, encoding: str | None = None) -> Iterator[TextIO]:
+        opener = gzip.open if self.is_gzip else open
+        try:
+            with opener(self.path, "rt", encoding=encoding or "utf-8-sig", newline="") as stream:
+                yield stream
+        except UnicodeError as error:
+            raise self.wrong_encoding(encoding) from error
+
+    def wrong_encoding(self, encoding: str | None = None) -> NbsqlError:
+        return NbsqlError(
+            f'File "{self.name}" is not {encoding or "UTF-8"} text. '
+            "Name its encoding with --encoding (encoding=), such as cp1252 or utf-16."
+        )
+
+
+def find_parts(file: File, connection: duckdb.DuckDBPyConnection) -> tuple[list[Part], str]:
+    """The files in order, and a pattern by which DuckDB finds just these."""
+    name = str(file.path)
+    path = Path(name).expanduser()
+    if path.is_file():
+        return [Part(path.absolute(), name)], glob.escape(str(path.absolute()))
+    if path.is_dir():
+        raise NbsqlError(f'"{name}" is a folder. Name a file, or several as in "{path / "*.csv"}".')
+    if path.exists():
+        raise NbsqlError(f'"{name}" is a stream, which cannot be read twice. Save it as a file.')
+    pattern = str(Path(glob.escape(str(Path.cwd())), path))
+    found = connection.sql(DUCKDB.render("files/matches", pattern=pattern)).fetchall()
+    if not found:
+        raise NbsqlError(f'There is no file "{name}". Check the path.')
+    return [Part(Path(each), each) for (each,) in found], pattern
+
+
+class Scratch:
+    """Converted copies, which are deleted with this object."""
+
+    def __init__(self) -> None:
+        self.used = False
+
+    def new_file(self) -> Path:
+        handle, name = tempfile.mkstemp(prefix="nbsql-")
+        os.close(handle)
+        weakref.finalize(self, Path(name).unlink, missing_ok=True)
+        self.used = True
+        return Path(name)
+
+    def in_utf8(self, part: Part, encoding: str | None) -> Part:
+        copy = self.new_file()
+        with part.text(encoding) as source, copy.open("w", encoding="utf-8", newline="") as target:
+            shutil.copyfileobj(source, target)
+        return Part(copy, part.name)

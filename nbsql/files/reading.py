@@ -1,0 +1,121 @@
+"""Reads a file in whichever format it has."""
+
+import codecs
+import glob
+import zlib
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+import duckdb
+
+from nbsql.columns import Family
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError, OptionError
+from nbsql.files.cells import Cells, survey
+from nbsql.files.delimited import read_delimited
+from nbsql.files.file import File, FileColumn, FileRows
+from nbsql.files.paths import Part, Scratch, find_parts
+from nbsql.files.tables import copied
+from nbsql.files.values import typed_rows
+from nbsql.files.workbook import sheet_table
+
+_OPTIONS = {
+    "CSV": {"encoding", "delimiter", "header", "skip", "decimal", "missing"},
+    "xlsx": {"sheet", "header", "skip", "decimal", "missing"},
+    "JSON": {"encoding", "decimal", "missing"},
+    "Parquet": set[str](),
+}
+_JSON_TEXT_FAMILIES = {Family.TEXT, Family.DATE, Family.NULL}
+
+
+def read_file(file: File, needs: Mapping[str, Family]) -> FileRows:
+    """Checks the whole file, and reads the columns in `needs` as those families."""
+    scratch = Scratch()
+    try:
+        # A statement that failed on the caller's connection would abort their transaction.
+        with closing(duckdb.connect(config={"autoinstall_known_extensions": False})) as connection:
+            connection.execute("SET enable_progress_bar = false")
+            rows = _read(file, needs, scratch, connection)
+    except duckdb.InterruptException:
+        raise
+    except duckdb.Error as error:
+        raise NbsqlError(f'Cannot read "{file.path}". {DUCKDB.explain(error)}') from error
+    except (OSError, EOFError, zlib.error) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise NbsqlError(f'Cannot read "{file.path}": {cause}.') from error
+    return replace(rows, durable=not scratch.used, scratch=scratch)
+
+
+def _read(
+    file: File, needs: Mapping[str, Family], scratch: Scratch, connection: duckdb.DuckDBPyConnection
+) -> FileRows:
+    parts, pattern = find_parts(file, connection)
+    file_format = _format_of(parts, file)
+    if file_format == "Parquet":
+        source = DUCKDB.render("files/parquet", path=pattern, is_glob=parts[0].name != file.path)
+        names = connection.sql(DUCKDB.render("files/first_rows", source=source, limit=0)).columns
+        return FileRows(source, tuple(FileColumn(n, *[f"r.{DUCKDB.quote(n)}"] * 3) for n in names))
+
+    paths = [pattern]
+    is_utf8 = codecs.lookup(file.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
+    has_bom = any(part.first_bytes().startswith(codecs.BOM_UTF8) for part in parts)
+    if not is_utf8 or (file_format == "JSON" and has_bom):  # which DuckDB takes only in CSV
+        parts = [scratch.in_utf8(part, None if is_utf8 else file.encoding) for part in parts]
+        paths = [glob.escape(str(part.path)) for part in parts]
+    if file_format == "CSV":
+        return typed_rows(
+            *read_delimited(parts, paths, file, needs, scratch, connection), file, needs
+        )
+    if file_format == "JSON":
+        cells = _json_cells(parts, paths, connection)
+    else:
+        cells = copied([sheet_table(part, file, needs) for part in parts], scratch)
+    cells = replace(cells, decimal=".", delimiter=None)
+    return typed_rows(cells, survey(cells, file, connection), file, needs)
+
+
+def _format_of(parts: Sequence[Part], file: File) -> str:
+    file_format, *others = sorted({part.format for part in parts})
+    if others:
+        raise NbsqlError(
+            f'"{file.path}" matches both {file_format} and {others[0]} files. Narrow the pattern.'
+        )
+    for option, value in vars(file).items():
+        if value is not None and option not in {"path", *_OPTIONS[file_format]}:
+            raise OptionError(
+                f'"{file.path}" is {file_format}, to which {option} does not apply. Leave it out.'
+            )
+    return file_format
+
+
+def _json_cells(
+    parts: Sequence[Part], paths: Sequence[str], connection: duckdb.DuckDBPyConnection
+) -> Cells:
+    name = parts[0].name
+    with parts[0].text() as stream:
+        if not stream.read(4096).strip("[] \t\r\n"):
+            raise NbsqlError(f'File "{name}" has no rows. Check that it was saved whole.')
+    reading = {"paths": paths, "is_gzip": parts[0].is_gzip}
+    guess = DUCKDB.render("files/json", types=None, **reading)
+    try:
+        found = connection.sql(DUCKDB.render("files/first_rows", source=guess, limit=0))
+        types = dict(zip(found.columns, map(str, found.types), strict=True))
+    except (duckdb.InvalidInputException, duckdb.BinderException) as error:
+        if "utf-8" in str(error).lower():
+            raise parts[0].wrong_encoding() from error
+        cause = DUCKDB.explain(error).partition("Error: ")[2].split(". ")[0].rstrip(". ")
+        raise NbsqlError(
+            f'File "{name}" must hold a JSON array of objects, or one object on each line. {cause}.'
+        ) from error
+    # Strings, and columns of mixed or unknown type, are read like the cells of a CSV file.
+    for key, type_name in types.items():
+        if type_name in ("JSON", "UUID") or DUCKDB.family(type_name) in _JSON_TEXT_FAMILIES:
+            types[key] = "VARCHAR"
+    names = {f"c{index}": key for index, key in enumerate(types)}
+    return Cells(
+        DUCKDB.render("files/json", types=types, **reading),
+        names,
+        lambda _name, _value: f'File "{name}"',
+        typed=frozenset(column for column, key in names.items() if types[key] != "VARCHAR"),
+    )

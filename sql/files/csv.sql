@@ -1,0 +1,9 @@
+{# Delimited text as a FROM item. Every cell is text, and DuckDB guesses nothing. #}
+read_csv(
+    [{{ paths | map("literal") | join(", ") }}],
+    columns = { {{- columns | numbered("{}: 'VARCHAR'") | join(", ") -}} },
+    delim = {{ delimiter | literal }}, quote = '{{ '"' if escape }}', escape = {{ escape | literal }},
+    skip = {{ skip }}, header = false, compression = '{{ "gzip" if is_gzip else "none" }}',
+    auto_detect = false, strict_mode = true, hive_partitioning = false,
+    max_line_size = 16000000, buffer_size = 16000000
+)

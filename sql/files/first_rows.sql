@@ -1,0 +1,2 @@
+{# The start of a file. #}
+SELECT * FROM {{ source }} LIMIT {{ limit }}
