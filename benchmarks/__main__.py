@@ -14,7 +14,9 @@ os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: core)")
+parser.add_argument(
+    "suites", nargs="*", metavar="SUITE", help=f"{', '.join(SUITES)} (default: core)"
+)
 parser.add_argument("--repeats", type=int, default=5)
 parser.add_argument("--scale", type=float, default=1, help="multiplies the row counts")
 arguments = parser.parse_args()

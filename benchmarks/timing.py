@@ -26,4 +26,6 @@ class Bench:
 
     @staticmethod
     def heading(title):
-        print(f"\n### {title}\n\n| nbsql | s | Against | s | Ratio |\n| --- | --: | --- | --: | --: |")
+        print(
+            f"\n### {title}\n\n| nbsql | s | Against | s | Ratio |\n| --- | --: | --- | --: | --: |"
+        )

@@ -10,7 +10,7 @@ from nbsql.errors import NbsqlError, quoted
 
 def text_of(label: object) -> str:
     if isinstance(label, Real | Decimal) and not isinstance(label, bool) and label % 1 == 0:
-        return str(int(label))  # type: ignore[call-overload]
+        return str(int(label))  # type: ignore[arg-type]
     return str(label)
 
 

@@ -93,7 +93,8 @@ class Runner:
             if self.engine.is_interrupt(cause):
                 self.engine.cancel(self)
                 raise KeyboardInterrupt from None
-            expected = (self.connection.dialect.loaded_dbapi.Error, *self.engine.other_errors())
+            dbapi: Any = self.connection.dialect.loaded_dbapi
+            expected = (dbapi.Error, *self.engine.other_errors())
             if not isinstance(cause, expected):
                 raise
             raise DatabaseError(self._message(cause, aborts)) from error

@@ -127,7 +127,7 @@ class Store:
         self._latest[definition.model] = version
 
     def unused_versions(self) -> set[str]:
-        """The versions that are neither current nor previous, and those that were never finished."""
+        """The versions that are neither current nor previous, and those never finished."""
         rows = self.runner.query("store/stored_versions", tables=self.tables)
         latest = {row.model: row for row in rows if row.model is not None}
         wanted = {each for row in latest.values() for each in (row.version_id, row.previous_id)}

@@ -34,7 +34,11 @@ def random_table(seed):
         narrow = generator.choice([1, 1, 1e-4, 0])
         kinds[name], columns[name], makers[name] = generator.choice(
             [
-                ("categorical", "text", lambda k: generator.choice(["a", "A", "a ", "", "xy"[k % 2]])),
+                (
+                    "categorical",
+                    "text",
+                    lambda k: generator.choice(["a", "A", "a ", "", "xy"[k % 2]]),
+                ),
                 ("categorical", "integer", lambda k: generator.randint(-1, k + 1)),
                 ("categorical", "double", lambda k: generator.choice([0.5, 3.0, 1e-7, k])),
                 ("categorical", "boolean", lambda k: generator.random() < 0.2 + k / 10),
@@ -43,7 +47,9 @@ def random_table(seed):
                 (
                     "numeric",
                     "double",
-                    lambda k, s=scale, o=offset, n=narrow: s * (o + generator.gauss(k, 1 if k else n)),
+                    lambda k, s=scale, o=offset, n=narrow: (
+                        s * (o + generator.gauss(k, 1 if k else n))
+                    ),
                 ),
             ]
         )
@@ -73,7 +79,9 @@ def check_random_table(backend, db, seed):
     oracle = Oracle(known, "y", kinds, **options)
     order = random.Random(seed).sample(list(columns), len(columns))
     shuffled = random.Random(seed).sample(as_dicts(columns, rows), len(rows))
-    backend.create("t", {n: columns[n] for n in order}, [[row[n] for n in order] for row in shuffled])
+    backend.create(
+        "t", {n: columns[n] for n in order}, [[row[n] for n in order] for row in shuffled]
+    )
     model = train_on_kinds(db, f"SELECT * FROM t WHERE id < {len(known)}", kinds, **options)
     assert model.classes == oracle.classes
     for plan in PLANS:
@@ -98,13 +106,22 @@ def test_equals_scikit_learn(memory, classes):
 
     generator = np.random.default_rng(classes)
     y = generator.integers(classes, size=20_000)
-    levels = (generator.integers([2, 5, 40, 700], size=(len(y), 4)) + y[:, None] % 2) % [2, 5, 40, 700]
+    levels = (generator.integers([2, 5, 40, 700], size=(len(y), 4)) + y[:, None] % 2) % [
+        2,
+        5,
+        40,
+        700,
+    ]
     numbers = generator.normal(y[:, None] / 2, 1 + y[:, None] / 3, (len(y), 3)) * [1, 1e3, 1e-3] + 5
     weights = generator.uniform(0.1, 2, len(y))
-    frame = pd.DataFrame(levels.astype(str)).add_prefix("c").join(pd.DataFrame(numbers).add_prefix("x"))
+    frame = (
+        pd.DataFrame(levels.astype(str)).add_prefix("c").join(pd.DataFrame(numbers).add_prefix("x"))
+    )
     model = memory.train("m", frame.assign(y=y, w=weights), target="y", weight="w", alpha=0.3)
 
-    scores = CategoricalNB(alpha=0.3, fit_prior=False).fit(levels, y, weights).predict_log_proba(levels)
+    scores = (
+        CategoricalNB(alpha=0.3, fit_prior=False).fit(levels, y, weights).predict_log_proba(levels)
+    )
     scores += GaussianNB(var_smoothing=0).fit(numbers, y, weights).predict_log_proba(numbers)
     expected = np.exp(scores) / np.exp(scores).sum(axis=1, keepdims=True)
     for plan in PLANS:
@@ -184,7 +201,9 @@ def test_top_lists_classes_in_order(backend, db):
     expected = [
         {"id": row["id"], "predicted_y": y, "predicted_y_probability": p, "predicted_rank": rank}
         for row in as_dicts(columns, rows)
-        for ranked in [sorted(zip("ABCD", oracle.probabilities(row), strict=True), key=lambda c: -c[1])]
+        for ranked in [
+            sorted(zip("ABCD", oracle.probabilities(row), strict=True), key=lambda c: -c[1])
+        ]
         for rank, (y, p) in enumerate(ranked[:3], 1)
     ]
     for plan in PLANS:
@@ -195,7 +214,9 @@ def test_top_lists_classes_in_order(backend, db):
 def test_500_features(backend, db):
     generator = random.Random(1)
     columns = {"id": "integer", "y": "text"}
-    columns |= {f"f{n}": ["double", "text" if n % 10 == 1 else "integer"][n % 2] for n in range(500)}
+    columns |= {
+        f"f{n}": ["double", "text" if n % 10 == 1 else "integer"][n % 2] for n in range(500)
+    }
 
     def cell(kind, k):
         level = generator.randint(0, 1)

@@ -80,7 +80,9 @@ def test_in_place_writes_only_what_changed(backend, model):
         return sorted(rows, key=lambda row: (row["id"], row["y"] or ""))
 
     written = in_order(backend.query("SELECT * FROM t"))
-    assert_same_rows(written, [{name: row[name] for name in written[0]} for row in in_order(expected)])
+    assert_same_rows(
+        written, [{name: row[name] for name in written[0]} for row in in_order(expected)]
+    )
     backend.execute("UPDATE t SET x = 0.123 WHERE id = 5")
     assert model.predict_in_place("t") == 1
     assert "Nothing changed" not in model.retrain().notes[-1]
@@ -96,7 +98,9 @@ def test_in_place_tells_levels_apart_exactly(backend, db):
 
 @pytest.mark.engines(but=["spark"])
 def test_in_place_changes_nothing_when_refused(backend, model):
-    backend.create("theirs", {"c": "text", "x": "double", "predicted_y": "text"}, [["p", 1, "mine"]])
+    backend.create(
+        "theirs", {"c": "text", "x": "double", "predicted_y": "text"}, [["p", 1, "mine"]]
+    )
     backend.execute("CREATE VIEW v AS SELECT * FROM t")
     for table, where, message in [
         ("theirs", None, "that nbsql did not add"),

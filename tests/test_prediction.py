@@ -36,7 +36,9 @@ def test_names_that_clash_or_are_too_long_get_a_suffix(backend, db):
 
 def test_a_source_may_share_names_with_the_query(backend, db):
     names = ["score", "class_id", "label", "_class", "_row", "level", "r"]
-    backend.create("classes", dict.fromkeys([*names, "y"], "text"), [[c] * 7 + [y] for c, y in COLOURS[1]])
+    backend.create(
+        "classes", dict.fromkeys([*names, "y"], "text"), [[c] * 7 + [y] for c, y in COLOURS[1]]
+    )
     model = db.train("m", "classes", target="y", features="_class")
     for plan in PLANS:
         rows = [row for row in model.predict("classes", plan=plan).rows() if row["r"] == "red"]
@@ -53,7 +55,9 @@ def test_the_sql_reads_the_model_tables_and_fails_once_they_are_gone(backend, db
         assert "nbsql_log_likelihoods" in sql
         assert {row["predicted_y"] for row in backend.query(sql)} == {"A"}
     correlates = backend.name in ("duckdb", "postgresql")
-    assert re.search(r"ORDER BY .* DESC.*\s+LIMIT 1" if correlates else "_rank = 1", queries["ranked"])
+    assert re.search(
+        r"ORDER BY .* DESC.*\s+LIMIT 1" if correlates else "_rank = 1", queries["ranked"]
+    )
     db.drop("m")
     for sql in queries.values():
         with pytest.raises(Exception, match="retrained or dropped"):
@@ -71,7 +75,9 @@ def test_the_ranked_text_does_not_grow_with_the_classes(memory):
 def test_top_repeats_the_index_of_a_frame(colours):
     frame = pd.DataFrame({"c": ["red", "blue"]}, index=["k", "j"])
     result = colours.predict(frame, top=2).df()
-    assert list(zip(result.index, result["predicted_y"], strict=True)) == [*zip("kkjj", "ABAB", strict=True)]
+    assert list(zip(result.index, result["predicted_y"], strict=True)) == [
+        *zip("kkjj", "ABAB", strict=True)
+    ]
     assert colours.predict(frame.iloc[:0]).df().shape == (0, 5)
 
 
@@ -122,10 +128,18 @@ def test_a_changed_type_is_matched_where_that_is_certain(db, kind, trained, scor
 @pytest.mark.engines(but=["spark"])
 @pytest.mark.parametrize(
     ("trained", "scored"),
-    [(["01234", "99999"], 1234), (["yes", "no"], True), (["yes", "no"], 1), ([1.5, 2.5], "n/a"), ([False, True], 2)],
+    [
+        (["01234", "99999"], 1234),
+        (["yes", "no"], True),
+        (["yes", "no"], 1),
+        ([1.5, 2.5], "n/a"),
+        ([False, True], 2),
+    ],
 )
 def test_a_changed_type_is_refused_where_it_is_not(db, trained, scored):
-    model = db.train("m", [{"c": v, "y": y} for v, y in zip(trained, "AB", strict=True)], target="y")
+    model = db.train(
+        "m", [{"c": v, "y": y} for v, y in zip(trained, "AB", strict=True)], target="y"
+    )
     with pytest.raises(nbsql.NbsqlError, match=r'"c" held \w+ in training.*Cast it'):
         model.predict([{"c": scored}])
 

@@ -1,4 +1,4 @@
-"""Worked cases, textbook examples and R's posteriors, where the folder that holds them is present."""
+"""Published values, and those of R and of reported faults. Skipped where they are not at hand."""
 
 import csv
 import json

@@ -18,7 +18,15 @@ def test_kinds_are_inferred_and_skips_are_noted(backend, db):
     columns = {"customer_id": "integer", "n": "integer", "email": "text", "plan": "text"}
     columns |= {"flag": "integer", "paid": "double", "y": "text"}
     rows = [
-        [n % 7, n + n // 4, f"{n}@example.org", "ab"[n % 2], n % 2, n * n / 7, [None, " ", *"AB" * 9][n % 20]]
+        [
+            n % 7,
+            n + n // 4,
+            f"{n}@example.org",
+            "ab"[n % 2],
+            n % 2,
+            n * n / 7,
+            [None, " ", *"AB" * 9][n % 20],
+        ]
         for n in range(60)
     ]
     model = db.train("m", backend.create("t", columns, rows), target="y")
@@ -31,13 +39,19 @@ def test_kinds_are_inferred_and_skips_are_noted(backend, db):
     ]
     with nbsql.connect(backend.database) as again:
         opened = again.model("m")
-        assert (opened.features, opened.notes, opened.classes) == (model.features, model.notes, ["A", "B"])
+        assert (opened.features, opened.notes, opened.classes) == (
+            model.features,
+            model.notes,
+            ["A", "B"],
+        )
 
 
 @pytest.mark.engines(but=["spark"])
 def test_a_key_and_a_date_are_skipped_unless_named(backend, db):
     columns = {"code": "INTEGER PRIMARY KEY", "day": "DATE", "c": "text", "y": "text"}
-    backend.create("t", columns, [[n * n, f"2027-01-0{1 + n % 2}", "p", "AB"[n % 2]] for n in range(6)])
+    backend.create(
+        "t", columns, [[n * n, f"2027-01-0{1 + n % 2}", "p", "AB"[n % 2]] for n in range(6)]
+    )
     assert db.train("m", "t", target="y").features == {"c": "categorical"}
     model = db.train("m", "t", target="y", features=["code", "day"])
     assert model.features == {"code": "numeric", "day": "categorical"}
@@ -50,7 +64,11 @@ def test_columns_of_an_earlier_prediction_are_no_features(memory):
     rows = [row | {"probability_of_rain": row["x"]} for row in as_dicts(*mixed(50))]
     scored = memory.train("m", rows, target="y").predict(rows).rows()
     assert list(memory.train("m", scored, target="y").features) == ["c", "x", "probability_of_rain"]
-    assert list(memory.train("other", scored, target="c").features) == ["x", "y", "probability_of_rain"]
+    assert list(memory.train("other", scored, target="c").features) == [
+        "x",
+        "y",
+        "probability_of_rain",
+    ]
 
 
 def test_files_and_frames_work_with_any_database(backend, db):
@@ -63,7 +81,9 @@ def test_files_and_frames_work_with_any_database(backend, db):
     assert_same_rows(model.predict("t.csv").rows(), expected)
     result = model.predict(frame).df()
     assert result.index.equals(frame.index)
-    assert list(result["probability_A"]) == pytest.approx([row["probability_A"] for row in expected])
+    assert list(result["probability_A"]) == pytest.approx(
+        [row["probability_A"] for row in expected]
+    )
     assert model.predict(frame, keep="id").arrow()["id"].to_pylist() == list(frame["id"])
 
 
@@ -102,7 +122,9 @@ def test_sqlalchemy_tables_and_selects(backend, db):
 
 def test_a_random_sample_is_drawn_once():
     connection = duckdb.connect()
-    connection.execute("CREATE TABLE t AS SELECT range % 3 AS y, random() AS x, 'a' AS c FROM range(9000)")
+    connection.execute(
+        "CREATE TABLE t AS SELECT range % 3 AS y, random() AS x, 'a' AS c FROM range(9000)"
+    )
     connection.execute("CREATE VIEW some_rows AS FROM t WHERE random() < 0.5")
     nbsql.connect(connection).train("m", "some_rows", target="y")
     totals = [
@@ -114,7 +136,13 @@ def test_a_random_sample_is_drawn_once():
 
 @pytest.mark.parametrize(
     "labels",
-    [[False, True], [2, 10], [0.5, 3.0], [Decimal("1.50"), Decimal("10.25")], [datetime.date(2027, 1, d) for d in (1, 2)]],
+    [
+        [False, True],
+        [2, 10],
+        [0.5, 3.0],
+        [Decimal("1.50"), Decimal("10.25")],
+        [datetime.date(2027, 1, d) for d in (1, 2)],
+    ],
 )
 def test_a_label_keeps_its_type(memory, labels):
     rows = [{"c": "pq"[n % 2], "y": labels[n % 2]} for n in range(4)]
@@ -136,7 +164,11 @@ def test_a_label_keeps_its_type(memory, labels):
         ("SELECT 1; DROP TABLE customers", {}, "several statements"),
         ("SELECT id, y FROM customers", {}, 'no column to use as a feature. Skipped "id"'),
         ("customers", {"target": "id"}, '"id" has 200 values in 200 rows'),
-        ("customers", {"numeric": ["c"]}, '"c" has the type .* cannot be numeric. Name it as categ'),
+        (
+            "customers",
+            {"numeric": ["c"]},
+            '"c" has the type .* cannot be numeric. Name it as categ',
+        ),
         ("customers", {"numeric": "x", "binned": "x"}, "named as numeric and as binned"),
         ("customers", {"features": ["y"]}, '"y" is the target'),
         ("customers", {"features": "c", "numeric": "x"}, "Add it to features"),

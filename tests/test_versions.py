@@ -22,7 +22,11 @@ def assert_view_is_current(backend, model):
 
 
 def test_the_life_of_a_model(backend, db, model):
-    backend.execute("CREATE VIEW on_top AS SELECT id, probability_A FROM scores".replace("probability_A", backend.quote("probability_A")))
+    backend.execute(
+        "CREATE VIEW on_top AS SELECT id, probability_A FROM scores".replace(
+            "probability_A", backend.quote("probability_A")
+        )
+    )
     first = assert_view_is_current(backend, model)
     assert model.retrain().version == 1
     assert model.notes[-1] == "Nothing changed, so the model stays at version 1."
@@ -62,7 +66,9 @@ def test_only_the_current_and_previous_versions_are_kept(backend, db, model):
 
 @pytest.mark.engines(but=["spark"])
 def test_new_source_columns_are_adopted_by_neither_model_nor_view(backend, model):
-    backend.execute("ALTER TABLE t ADD COLUMN extra INTEGER", "UPDATE t SET extra = id % 3, x = x + 1")
+    backend.execute(
+        "ALTER TABLE t ADD COLUMN extra INTEGER", "UPDATE t SET extra = id % 3, x = x + 1"
+    )
     assert list(model.retrain().features) == ["c", "x"]
     assert "extra" not in assert_view_is_current(backend, model)[0]
     model.predict("t").to_view("scores")
@@ -78,8 +84,12 @@ def test_new_source_columns_are_adopted_by_neither_model_nor_view(backend, model
         ("c, x, y AS z", "z", 'new target is "z"'),
     ],
 )
-def test_training_that_would_break_a_view_changes_nothing(backend, db, model, select, target, message):
-    with pytest.raises(nbsql.NbsqlError, match=f'(?s)view "scores" would break.*{message}.*Drop the'):
+def test_training_that_would_break_a_view_changes_nothing(
+    backend, db, model, select, target, message
+):
+    with pytest.raises(
+        nbsql.NbsqlError, match=f'(?s)view "scores" would break.*{message}.*Drop the'
+    ):
         db.train("m", f"SELECT {select} FROM t", target=target)
     assert db.model("m").version == 1
     assert backend.column("SELECT COUNT(DISTINCT version_id) FROM nbsql_class_counts") == [1]

@@ -7,6 +7,8 @@ from sqlalchemy.dialects import registry
 from nbsql.engines.base import Engine
 from nbsql.errors import OptionError, quoted
 
+__all__ = ["Engine", "engine_named"]
+
 _MODULES = {
     "duckdb": "duckdb",
     "mariadb": "mysql",

@@ -105,7 +105,7 @@ class SparkDialect(DefaultDialect):
     name = "spark"
     driver = "nbsql"
     default_paramstyle = "qmark"
-    preparer = _Names
+    preparer = _Names  # type: ignore[assignment]
     type_compiler_cls = _Types
     ddl_compiler = _Definitions
     supports_statement_cache = True

@@ -54,8 +54,12 @@ class Feature:
 
     @classmethod
     def from_settings(cls, settings: dict[str, Any]) -> Self:
-        lists_as_tuples = {k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()}
-        return cls(**lists_as_tuples | {"family": Family(settings["family"])})
+        given: dict[str, Any] = {
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in settings.items()
+        }
+        given["family"] = Family(settings["family"])
+        return cls(**given)
 
 
 @dataclass(frozen=True, kw_only=True)
