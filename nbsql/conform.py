@@ -64,7 +64,7 @@ def _fits(found: Family, needed: Family) -> bool:
 def _converted(runner: Runner, value: Value, needed: Family, levels: Sequence[str]) -> Value:
     """An expression that is NULL for each value which has no certain match."""
     sql = runner.engine.sql
-    text = sql.level(sql.groupable(value.sql, value.family), value.family)
+    text = runner.engine.level(value)
     if needed.is_numeric and value.family is Family.BOOLEAN:
         return Value(sql.number(value.sql, value.family), Family.NUMBER)
     if needed.is_numeric and value.family is Family.TEXT:

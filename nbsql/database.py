@@ -42,26 +42,32 @@ class Database:
         categorical: Names = None,
         numeric: Names = None,
         binned: Names = None,
+        text: Names = None,
+        text_model: Literal["multinomial", "bernoulli", "complement"] = "multinomial",
         bins: int = 10,
         alpha: float = 1.0,
         variance: Literal["population", "sample"] = "population",
         priors: Literal["uniform"] | Mapping[Any, float] | None = None,
         weight: str | None = None,
+        tune: bool = False,
     ) -> Model:
         """Train a model to predict the column `target`. An existing name gets a new version.
 
-        Columns that are not named as `categorical`, `numeric` or `binned` have their kind inferred.
-        With `features`, only those columns are used.
+        Columns that are not named as `categorical`, `numeric`, `binned` or `text` have their kind
+        inferred. With `features`, only those columns are used. `tune` also chooses bins, pairs of
+        columns and a coefficient for each, for better accuracy and honest probabilities.
         """
         check_name("A model", name)
         if len(name) > limits.MODEL_NAME:
             raise OptionError(f"A model's name has at most {limits.MODEL_NAME} characters.")
         options = Options(
             target=target,
-            kinds=named_kinds(categorical=categorical, numeric=numeric, binned=binned),
+            kinds=named_kinds(categorical=categorical, numeric=numeric, binned=binned, text=text),
             features=None if features is None else names("features", features),
             exclude=names("exclude", exclude),
             weight=weight,
+            text_model=text_model,
+            tune=tune,
             bins=bins,
             alpha=alpha,
             variance=variance,
@@ -70,7 +76,9 @@ class Database:
         with Workspace(self._runner) as workspace:
             with self._runner.reading():
                 relation = open_source(workspace, source, training.file_needs(options))
-                definition, counts = training.train(workspace, name, relation, options)
+                definition, counts = training.train(
+                    workspace, self._store.tables, name, relation, options
+                )
             training.check_priors_name_classes(definition, counts)
             with self._store.writing():
                 return Model(

@@ -1,11 +1,16 @@
 """Labels are stored as text. This orders them, and matches a user's label to that text."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal, InvalidOperation
 from numbers import Real
+from typing import TYPE_CHECKING
 
-from nbsql.columns import Family
+from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError, quoted
+
+if TYPE_CHECKING:
+    from nbsql.engines import Engine
 
 
 def text_of(label: object) -> str:
@@ -42,6 +47,17 @@ def index_of(given: object, labels: Sequence[str], family: Family, *, option: st
             f'{option} names "{given}", which is not a class. The classes are {quoted(labels)}.'
         )
     return labels.index(label)
+
+
+def common_type(engine: "Engine", label: Column, other: Column) -> Column:
+    """The target with a type that also holds the labels of another source's column."""
+    if engine.label_column(other).type == label.type or other.family is Family.NULL:
+        return label
+    if label.family is other.family is Family.INTEGER:
+        return replace(label, type=engine.sql.integer)
+    if label.family.is_numeric:
+        return replace(label, type=engine.sql.double, family=Family.NUMBER)
+    return replace(label, type=engine.sql.text) if label.family is Family.TEXT else label
 
 
 def _number(text: str) -> Decimal | None:

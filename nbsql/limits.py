@@ -7,6 +7,8 @@ CELLS = 200_000_000
 MODEL_NAME = 200
 CLASS_COLUMNS = 50
 """The most classes that get a probability column each."""
+REASONS = 20
+FOLDS = 200
 PIVOTED_TERMS = 30_000
 """Features times classes in the pivoted plan, whose text grows with both."""
 

@@ -1,12 +1,18 @@
 """A trained model, and what can be done with it."""
 
 import html
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from nbsql import display, in_place, switching, training, views
-from nbsql.errors import counted, quoted
-from nbsql.options import Names, names
+from nbsql import display, export, in_place, labels, learning, switching, training, views
+from nbsql.cross_validation import CrossValidate
+from nbsql.engines import engine_named
+from nbsql.errors import OptionError, counted, quoted
+from nbsql.evaluation import Evaluate
+from nbsql.explanation import Explain, Importance
+from nbsql.options import Names, check_name, names
 from nbsql.prediction import Predict
+from nbsql.questions import Question
 from nbsql.results import Result
 from nbsql.runner import Workspace
 from nbsql.sources import Source, open_source
@@ -79,31 +85,122 @@ class Model:
         keep: Names = None,
         top: int | None = None,
         plan: Literal["auto", "ranked", "pivoted"] = "auto",
+        reasons: int | None = None,
+        reasons_for: Any = None,
+        threshold: Mapping[Any, float] | None = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
     ) -> Result:
         """The source's rows, or its columns in `keep`, with a label and probabilities for each.
 
-        With `top`, each row gives that many: its likeliest classes in order.
+        With `top`, each row gives that many: its likeliest classes in order. `reasons` adds that
+        many columns with the strongest evidence for the label, or for the class `reasons_for`.
+        `threshold` picks one class whenever its probability reaches a value, and `costs`, by actual
+        and then predicted class, picks the least expected cost.
         """
-        question = Predict(keep=None if keep is None else names("keep", keep), top=top, plan=plan)
-        return Result(self._store, self._current, question, source)
+        question = Predict(
+            keep=_kept(keep),
+            top=top,
+            plan=plan,
+            reasons=reasons,
+            reasons_for=_label(reasons_for),
+            threshold=threshold,
+            costs=costs,
+        )
+        return self._ask(question, source)
 
-    def predict_in_place(self, table: Source, *, where: str | None = None) -> int:
+    def predict_in_place(
+        self,
+        table: Source,
+        *,
+        where: str | None = None,
+        threshold: Mapping[Any, float] | None = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
+    ) -> int:
         """Add or refresh the label and its probability in the table itself.
 
         `where` is a SQL condition that picks the rows. Returns how many rows changed.
         """
+        question = Predict(threshold=threshold, costs=costs)
         with Workspace(self._runner) as workspace, self._runner.writing(f"table {table}".lower()):
             version = self._current()
             relation = open_source(workspace, table, version.definition.needs)
-            return in_place.predict_in_place(self._store, version, relation, Predict(), where)
+            return in_place.predict_in_place(self._store, version, relation, question, where)
+
+    def evaluate(self, source: Source = None, *, by: str = "summary", folds: int = 5) -> Result:
+        """How well the model does on labelled rows.
+
+        `by` is summary, class, confusion, threshold, decile or calibration. Without a source, this
+        cross-validates on the training source, at once.
+        """
+        if source is None:
+            return self._ask(CrossValidate(by=by, folds=folds), None)
+        return self._ask(Evaluate(by=by), source)
+
+    def explain(
+        self,
+        source: Source = None,
+        *,
+        keep: Names = None,
+        reasons: int | None = None,
+        reasons_for: Any = None,
+    ) -> Result:
+        """Each feature's evidence for each row's label, or for the class `reasons_for`.
+
+        `reasons` keeps only that many features of each row. Without a source, this gives the
+        features by importance.
+        """
+        if source is not None:
+            question = Explain(keep=_kept(keep), reasons=reasons, reasons_for=_label(reasons_for))
+            return self._ask(question, source)
+        if any(option is not None for option in (keep, reasons, reasons_for)):
+            raise OptionError("keep, reasons and reasons_for explain rows. Give a source.")
+        return self._ask(Importance(), self._store.schema.name_of("nbsql_features"))
+
+    def _ask(self, question: Question, source: Source) -> Result:
+        return Result(self._store, self._current, question, source)
+
+    def export_sql(
+        self,
+        table: str,
+        *,
+        dialect: str | None = None,
+        keep: Names = None,
+        threshold: Mapping[Any, float] | None = None,
+        costs: Mapping[Any, Mapping[Any, float]] | None = None,
+    ) -> str:
+        """One SELECT over `table` that holds the model, and so needs no model tables.
+
+        `dialect` is duckdb, postgresql, sqlite, mysql, mariadb or spark. The default is this one.
+        """
+        engine = self._runner.engine if dialect is None else engine_named(str(dialect))
+        question = Predict(keep=_kept(keep), threshold=threshold, costs=costs)
+        with self._runner.reading():
+            return export.export_sql(self._store, self._current(), engine, table, question)
 
     def retrain(self, source: Source = None) -> Self:
         """Train again with the same features and options, by default on the same source."""
         with Workspace(self._runner) as workspace:
             with self._runner.reading():
-                definition, counts = training.retrain(workspace, self._current().definition, source)
+                relation, options = training.reopen(workspace, self._current().definition, source)
+                tables = self._store.tables
+                definition, counts = training.train(workspace, tables, self.name, relation, options)
             with self._store.writing():
                 self._entry = switching.publish(self._store, definition, counts, "train")
+        return self
+
+    def update(self, source: Source, *, batch: str | None = None) -> Self:
+        """Learn these rows too. A `batch` name that has been applied already does nothing."""
+        return self._learn("update", source, batch)
+
+    def forget(self, source: Source, *, batch: str | None = None) -> Self:
+        """Take these rows out of the model, and remove its earlier versions."""
+        return self._learn("forget", source, batch)
+
+    def _learn(self, action: learning.Action, source: Source, batch: str | None) -> Self:
+        if batch is not None:
+            check_name("batch", batch)
+        with Workspace(self._runner) as workspace, self._store.writing():
+            self._entry = learning.learn(self._store, workspace, self.name, action, source, batch)
         return self
 
     def rollback(self) -> Self:
@@ -132,3 +229,11 @@ class Model:
         notes = "".join(f"<p>{html.escape(note)}</p>" for note in self.notes)
         table = display.as_html(["feature", "kind"], rows, 30)
         return f"<p>{html.escape(self._headline())}</p>{table}{notes}"
+
+
+def _kept(keep: Names) -> tuple[str, ...] | None:
+    return None if keep is None else names("keep", keep)
+
+
+def _label(given: Any) -> str | None:
+    return None if given is None else labels.text_of(given)

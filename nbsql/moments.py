@@ -1,9 +1,11 @@
 """Means and variances of numbers by class, precise whatever their offset and units."""
 
 import math
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from nbsql.batching import batched
@@ -16,6 +18,7 @@ _SMALLEST = 1e-150
 # Sums of squares lose as many digits as the mean square has more than the variance.
 _WORST_CONDITION = 200
 _EQUAL_WITHIN = 1e-15
+_EPSILON = sys.float_info.epsilon
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Moments:
     mean: float
     variance: float
     """The population's. Exactly 0 where all values are equal."""
+    mean_rest: float = 0.0
+    """What the mean lost in rounding, which would add up over many updates."""
+    roundoff: float = 0.0
+    """About how far rounding may have moved weight times variance."""
 
 
 @dataclass(frozen=True)
@@ -140,6 +147,36 @@ def _sums(
 def _from_sums(rows: int, weight: float, total: float, squares: float, shift: float) -> Moments:
     offset = total / weight
     variance = squares / weight - offset * offset
+    if not math.isfinite(variance):
+        return Moments(rows, weight, shift, 0)
+    mean = shift + offset
+    roundoff = _EPSILON * squares * min(2 + math.sqrt(rows) / 4, 500)
     return Moments(
-        rows, weight, shift + offset, max(variance, 0.0) if math.isfinite(variance) else 0
+        rows, weight, mean, max(variance, 0), math.fsum([shift, offset, -mean]), roundoff
     )
+
+
+def combined(parts: Sequence[tuple[Moments, int]]) -> Moments | None:
+    """The moments of all parts' rows, less those whose sign is -1. None if no weight is left."""
+    if len(parts) == 1 and parts[0][1] == 1:
+        return parts[0][0]
+    rows = sum(sign * part.rows for part, sign in parts)
+    # Fractions add no error of their own, however much cancels.
+    weights = [sign * Fraction(part.weight) for part, sign in parts]
+    means = [Fraction(part.mean) + Fraction(part.mean_rest) for part, _ in parts]
+    weight = sum(weights)
+    if rows <= 0 or weight <= 0:
+        return None
+    roundoff = sum(part.roundoff for part, _ in parts)
+    low, high = float(min(means)), float(max(means))
+    if not any(part.variance for part, _ in parts) and _are_equal(low, high):
+        return Moments(rows, float(weight), low, 0.0, 0.0, roundoff)
+    mean = sum(w * m for w, m in zip(weights, means, strict=True)) / Fraction(weight)
+    squares = [
+        w * (Fraction(part.variance) + (m - mean) ** 2)
+        for (part, _), w, m in zip(parts, weights, means, strict=True)
+    ]
+    variance = 0.0 if rows == 1 else max(float(sum(squares) / Fraction(weight)), 0.0)
+    roundoff += float(sum(map(abs, squares)) * Fraction(_EPSILON))
+    rest = float(mean - Fraction(float(mean)))
+    return Moments(rows, float(weight), float(mean), variance, rest, roundoff)

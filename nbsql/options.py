@@ -25,6 +25,8 @@ class Options:
     variance: str = "population"
     priors: str | dict[str, float] | None = None
     """None, "uniform", or a probability for each label's text."""
+    text_model: str = "multinomial"
+    tune: bool = False
 
     def __post_init__(self) -> None:
         check_name("target", self.target)
@@ -33,6 +35,10 @@ class Options:
         check_whole("bins", self.bins, 2, limits.BINS)
         check_number("alpha", self.alpha, 0, 1e100)
         check_choice("variance", self.variance, ("population", "sample"))
+        check_choice("text_model", self.text_model, ("multinomial", "bernoulli", "complement"))
+        if self.tune not in (True, False):
+            raise OptionError(f"tune must be True or False, not {self.tune!r}.")
+        object.__setattr__(self, "tune", bool(self.tune))
         object.__setattr__(self, "bins", int(self.bins))
         object.__setattr__(self, "alpha", float(self.alpha))
         object.__setattr__(self, "priors", _checked_priors(self.priors))

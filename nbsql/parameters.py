@@ -3,15 +3,68 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import astuple, replace
 from typing import Any
 
 from nbsql import labels, limits
 from nbsql.columns import Column, Family
+from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, counted, quoted
-from nbsql.runner import Runner
+from nbsql.features import Binned
+from nbsql.runner import Runner, Workspace
 from nbsql.schema import Tables
-from nbsql.tally import Tally, count_levels
+from nbsql.tally import Tally, count_levels, union
 from nbsql.version import Definition, Version
+
+_COUNTS = "class_id INTEGER, label VARCHAR, row_count BIGINT, weight DOUBLE"
+# The columns that come from Python, between model and version_id.
+_COLUMNS = {
+    "class_counts": f"{_COUNTS}, prior DOUBLE, bias DOUBLE",
+    "features": "feature_id INTEGER, feature VARCHAR, kind VARCHAR, levels BIGINT, alpha DOUBLE, "
+    "coefficient DOUBLE, settings VARCHAR",
+    "numeric_stats": f"feature_id INTEGER, feature VARCHAR, {_COUNTS}, mean DOUBLE, "
+    "variance DOUBLE, mean_rest DOUBLE, roundoff DOUBLE",
+    "bins": "feature_id INTEGER, part INTEGER, level VARCHAR, bin VARCHAR",
+}
+
+
+class Stored:
+    """Appends to the model tables."""
+
+    def __init__(self, runner: Runner, tables: Tables) -> None:
+        self.runner = runner
+        self.tables = tables
+
+    def insert(self, name: str, rows: Sequence[Sequence[object]]) -> None:
+        table = getattr(self.tables, name)
+        self.runner.engine.insert(self.runner, table, len(rows[0]), rows)
+        self.runner.run(self.runner.engine.sql.analyze(table))
+
+    def derive(self, name: str, selects: Sequence[str]) -> None:
+        table = getattr(self.tables, name)
+        for select in selects:
+            self.runner.execute(f"INSERT INTO {table}\n{select}")
+        self.runner.run(self.runner.engine.sql.analyze(table))
+
+
+class Scratch(Stored):
+    """Puts scratch tables in the model tables' places, for a version that nobody is to see."""
+
+    def __init__(self, workspace: Workspace, tables: Tables) -> None:
+        super().__init__(workspace.runner, tables)
+        self._workspace = workspace
+
+    def insert(self, name: str, rows: Sequence[Sequence[object]]) -> None:
+        typed = map(str.split, f"model VARCHAR, {_COLUMNS[name]}, version_id VARCHAR".split(","))
+        columns = [Column(column, kind, DUCKDB.family(kind)) for column, kind in typed]
+        self._stand_in(name, self._workspace.load(columns, rows))
+
+    def derive(self, name: str, selects: Sequence[str]) -> None:
+        select = f"SELECT * FROM {union([f'({each})' for each in selects])} AS derived"
+        self._stand_in(name, self._workspace.save(select))
+
+    def _stand_in(self, name: str, table: str) -> None:
+        self.tables = replace(self.tables, **{name: table})
 
 
 def checked_levels(runner: Runner, definition: Definition, tally: Tally) -> dict[int, int]:
@@ -27,7 +80,10 @@ def checked_levels(runner: Runner, definition: Definition, tally: Tally) -> dict
 
 def given_priors(definition: Definition, classes: Sequence[str]) -> dict[str, float]:
     """The prior that the options give each class. Empty where priors follow the counts."""
-    priors = definition.options.priors
+    options = definition.options
+    priors = options.priors
+    if options.text_model == "complement" and "text" in options.kinds.values() and not options.tune:
+        priors = priors or "uniform"
     if priors is None:
         return {}
     if isinstance(priors, str):
@@ -41,75 +97,78 @@ def given_priors(definition: Definition, classes: Sequence[str]) -> dict[str, fl
 
 
 def write(
-    runner: Runner,
-    tables: Tables,
-    version_id: str,
-    definition: Definition,
-    tally: Tally,
-    levels: dict[int, int],
+    sink: Stored, version_id: str, definition: Definition, tally: Tally, levels: dict[int, int]
 ) -> Version:
-    engine, model, features = runner.engine, definition.model, definition.features
+    runner, model, features = sink.runner, definition.model, definition.features
     ordered = labels.in_order(tally.classes, definition.label.family)
     class_ids = {label: index for index, label in enumerate(ordered)}
     classes = {label: tally.classes[label] for label in ordered}
     priors = given_priors(definition, ordered)
+    # In cross-validation, all rows of a class may be held out.
+    priors |= {label: 0.0 for label, count in classes.items() if not count.rows}
 
     def insert(table: str, rows: list[tuple[object, ...]]) -> None:
         if rows:
-            engine.insert(runner, table, len(rows[0]) + 2, [(model, *r, version_id) for r in rows])
-            runner.run(engine.sql.analyze(table))
+            sink.insert(table, [(model, *row, version_id) for row in rows])
 
-    def derive(table: str, template: str, **variables: object) -> None:
-        select = engine.render(
-            template, tables=tables, version_id=version_id, options=definition.options, **variables
-        )
-        runner.execute(f"INSERT INTO {table}\n{select}")
-        runner.run(engine.sql.analyze(table))
+    def select(template: str, **variables: object) -> str:
+        variables |= {"version_id": version_id, "options": definition.options}
+        return runner.engine.render(template, tables=sink.tables, **variables)
 
     insert(
-        tables.class_counts,
+        "class_counts",
         [
-            (i, label, count.rows, count.weight, priors.get(label), definition.biases.get(label, 0))
-            for i, (label, count) in enumerate(classes.items())
+            (i, label, n.rows, n.weight, priors.get(label), definition.biases.get(label, 0.0))
+            for i, (label, n) in enumerate(classes.items())
         ],
     )
     insert(
-        tables.features,
+        "features",
         [
             (i, f.name, f.kind, levels.get(i), f.alpha, f.coefficient, json.dumps(f.settings()))
             for i, f in features.items()
         ],
     )
     insert(
-        tables.numeric_stats,
+        "bins",
         [
-            (i, features[i].name, class_ids[label], label, m.rows, m.weight, m.mean, m.variance)
-            for i, by_label in tally.moments.items()
-            for label, m in by_label.items()
+            (i, number, *named)
+            for i, feature in features.items()
+            for number, part in enumerate(feature.parts, 1)
+            if isinstance(part, Binned)
+            for named in part.bin_names.items()
         ],
     )
+    insert(
+        "numeric_stats",
+        [
+            (i, features[i].name, class_ids[label], label, *astuple(moments))
+            for i, by_label in tally.moments.items()
+            for label, moments in by_label.items()
+        ],
+    )
+    sink.derive("log_priors", [select("parameters/priors")])
     if levels:
-        derive(
-            tables.value_counts,
+        counts = select(
             "store/value_counts",
             model=model,
             value_counts=tally.value_counts,
             names=[(i, features[i].name) for i in levels],
             class_ids=class_ids.items(),
         )
+        sink.derive("value_counts", [counts])
+    measured = [i for i, by_label in tally.moments.items() if by_label]
+    for table, ids in (("log_likelihoods", levels), ("gaussians", measured)):
+        by_template = defaultdict(list)
+        for feature_id in sorted(ids):
+            by_template[f"parameters/{features[feature_id].parameters}"].append(feature_id)
+        if by_template:
+            sink.derive(table, [select(name, features=some) for name, some in by_template.items()])
 
-    derive(tables.log_priors, "parameters/priors")
-    by_template = defaultdict(list)
-    for feature_id, feature in features.items():
-        if feature_id in levels or tally.moments.get(feature_id):
-            by_template[feature.parameters].append(feature_id)
-    for template, ids in by_template.items():
-        table = tables.log_likelihoods if ids[0] in levels else tables.gaussians
-        derive(table, f"parameters/{template}", features=ids)
-
-    values = class_values(read_classes(runner, tables, version_id, definition.label), definition)
-    shared = read_shared(runner, tables, version_id) if tally.moments else {}
-    return Version(version_id, definition, classes, values, dict(sorted(levels.items())), shared)
+    rows = read_classes(runner, sink.tables, version_id, definition.label)
+    shared = read_shared(runner, sink.tables, version_id) if measured else {}
+    levels = dict(sorted(levels.items()))
+    return Version(version_id, definition, classes, class_values(rows, definition), levels, shared)
 
 
 def read_classes(runner: Runner, tables: Tables, version_id: str, label: Column) -> Sequence[Any]:

@@ -1,14 +1,17 @@
 """The question "which class?", and the columns of its answer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from nbsql import limits
-from nbsql.errors import NbsqlError
+from nbsql import decisions, evidence, limits, unseen
+from nbsql.errors import OptionError
 from nbsql.options import check_choice, check_whole
 from nbsql.outputs import Namer, prediction_names
 from nbsql.questions import Answer, Context, Output, Question
-from nbsql.scoring import PLANS, Scorer
+from nbsql.runner import Runner
+from nbsql.scoring import PLANS, Choice, Scorer
+
+_EXCLUSIVE = [("threshold", "costs"), ("top", "threshold"), ("top", "costs"), ("top", "reasons")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,27 +21,39 @@ class Predict(Question):
     keep: Sequence[str] | None = None
     top: int | None = None
     plan: str = "auto"
+    reasons: int | None = None
+    reasons_for: str | None = None
+    threshold: Mapping[str, float] | None = None
+    costs: Mapping[str, Mapping[str, float]] | None = None
 
     def __post_init__(self) -> None:
         check_choice("plan", self.plan, PLANS)
-        if self.top is not None:
-            check_whole("top", self.top, 1, limits.CLASSES)
-            object.__setattr__(self, "top", int(self.top))
+        if self.reasons is None and self.reasons_for is not None:
+            object.__setattr__(self, "reasons", 3)
+        for first, second in _EXCLUSIVE:
+            if getattr(self, first) is not None and getattr(self, second) is not None:
+                raise OptionError(f"{first} and {second} exclude each other. Choose one.")
+        for option, limit in (("top", limits.CLASSES), ("reasons", limits.REASONS)):
+            if (given := getattr(self, option)) is not None:
+                check_whole(option, given, 1, limit)
+                object.__setattr__(self, option, int(given))
+        object.__setattr__(self, "threshold", decisions.checked_threshold(self.threshold))
+        object.__setattr__(self, "costs", decisions.checked_costs(self.costs))
+
+    def notes(self, runner: Runner, context: Context) -> list[str]:
+        return unseen.notes(runner, context)
 
     def answer(self, context: Context) -> Answer:
         engine = context.engine
         class_ids = {label: i for i, label in enumerate(context.parameters.version.classes)}
         outputs = self._outputs(context)
-        if len(outputs) > engine.max_columns:
-            raise NbsqlError(
-                f"The result would have {len(outputs):,} columns, and {engine.title} takes "
-                f"{engine.max_columns:,}. Name the ones that you need with keep."
-            )
         carried, aliases = context.carry(outputs)
 
         def expression(output: Output) -> str:
             if output.role == "source":
                 return f"r.{aliases[output.name]}"
+            if output.role == "reason":
+                return f"r._reason_{output.key}"
             if output.role != "class":
                 return "classes.label" if output.role == "label" else f"r._{output.role}"
             vanished = output.key not in class_ids
@@ -52,6 +67,7 @@ class Predict(Question):
             "score/predict",
             plan=plan,
             steps=steps,
+            last_step="nbsql_reasons" if self.reasons else "nbsql_predictions",
             columns=[(output.name, expression(output)) for output in outputs],
             order=[*context.order, "r._rank"] if context.order and self.top else context.order,
         )
@@ -60,17 +76,23 @@ class Predict(Question):
     def steps(
         self, context: Context, carried: dict[str, str], probabilities: Sequence[int] = ()
     ) -> tuple[str, str]:
-        """The plan's name, and the CTEs that end in nbsql_predictions."""
+        """The plan's name, and the CTEs that end in nbsql_predictions or nbsql_reasons."""
+        version = context.parameters.version
+        rule = decisions.rule_for(version, self.threshold, self.costs, lenient=bool(self.fixed))
+        choice = Choice(self.plan, self.top, probabilities, rule=rule)
+        if self.reasons:
+            found = evidence.weigh(context, carried, choice, self.reasons_for)
+            reasons = context.engine.render(
+                "explain/reasons",
+                kept=found.kept,
+                cells=found.cells,
+                witnesses=found.witnesses,
+                count=self.reasons,
+            )
+            return found.plan, f"{found.steps},\n{reasons}"
         scorer = Scorer(context.parameters, context.values)
-        plan = scorer.choose_plan(self.plan, self.top)
-        return plan, scorer.steps(
-            context.relation.sql,
-            carried,
-            guard=context.guard,
-            plan=plan,
-            top=self.top,
-            probabilities=probabilities,
-        )
+        choice = scorer.planned(choice)
+        return choice.plan, scorer.steps(context.relation.sql, carried, choice, context.guard)
 
     def _outputs(self, context: Context) -> tuple[Output, ...]:
         version = context.parameters.version
@@ -89,4 +111,6 @@ class Predict(Question):
         own = [Output(label, "label"), Output(probability, "probability"), *class_columns()]
         if self.top:
             own.append(Output(namer.claim("predicted_rank"), "rank"))
+        places = range(1, (self.reasons or 0) + 1)
+        own += [Output(namer.claim(f"reason_{place}"), "reason", str(place)) for place in places]
         return (*context.source_outputs(self.keep, namer), *own)

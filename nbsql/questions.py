@@ -1,17 +1,22 @@
 """What lazy results share: each asks a model a question, and its answer is one SELECT."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from nbsql.columns import Family
 from nbsql.engines import Engine
+from nbsql.errors import NbsqlError
 from nbsql.features import Values
 from nbsql.frames import POSITION
 from nbsql.outputs import Namer
+from nbsql.runner import Runner, Workspace
 from nbsql.scoring import Parameters
-from nbsql.sources import Relation
-from nbsql.version import Definition
+from nbsql.sources import Relation, Source, open_source
+from nbsql.version import Definition, Version
+
+if TYPE_CHECKING:
+    from nbsql.store import Store
 
 
 @dataclass(frozen=True)
@@ -49,9 +54,14 @@ class Context:
     def engine(self) -> Engine:
         return self.parameters.engine
 
-    def carry(self, outputs: Iterable[Output]) -> tuple[dict[str, str], dict[str, str]]:
+    def carry(self, outputs: Sequence[Output]) -> tuple[dict[str, str], dict[str, str]]:
         """What the scoring steps carry along (alias to expression), and each output's alias."""
         relation, quote = self.relation, self.engine.quote
+        if len(outputs) > self.engine.max_columns:
+            raise NbsqlError(
+                f"The result would have {len(outputs):,} columns, and {self.engine.title} takes "
+                f"{self.engine.max_columns:,}. Name the ones that you need with keep."
+            )
         carried, aliases = {}, {}
         for index, output in enumerate(each for each in outputs if each.role == "source"):
             name = relation.column(output.key).name
@@ -92,8 +102,17 @@ class Question:
     def needs(self, definition: Definition) -> Mapping[str, Family]:
         return definition.needs
 
+    def open(
+        self, workspace: Workspace, store: "Store", version: Version, source: Source
+    ) -> Relation:
+        return open_source(workspace, source, self.needs(version.definition))
+
     def answer(self, context: Context) -> Answer:
         raise NotImplementedError
+
+    def notes(self, runner: Runner, context: Context) -> list[str]:
+        """What a user should know about this source. Finding out may read it."""
+        return []
 
     def fixed_to(self, answer: Answer) -> Self:
         return replace(self, fixed=answer.outputs)

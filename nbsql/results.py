@@ -15,7 +15,7 @@ from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import require
 from nbsql.questions import Answer, Context, Question
 from nbsql.runner import Runner, Workspace
-from nbsql.sources import Relation, Source, duckdb_beside, open_source
+from nbsql.sources import Relation, Source, duckdb_beside
 from nbsql.store import Store
 from nbsql.version import Version
 
@@ -37,8 +37,7 @@ class Result:
         try:
             with self._runner.reading():
                 version = current()
-                needs = question.needs(version.definition)
-                self._relation: Relation = open_source(self._workspace, source, needs)
+                self._relation: Relation = question.open(self._workspace, store, version, source)
                 self._prepare(version)
         except BaseException:
             self._workspace.close()
@@ -73,8 +72,10 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """What was noticed about the source."""
-        return list(self._relation.notes)
+        """What was noticed about the source. This may read it."""
+        with self._runner.reading():
+            self._answer()
+            return [*self._relation.notes, *self._question.notes(self._runner, self._context)]
 
     def rows(self, limit: int | None = None) -> list[dict[str, Any]]:
         """The rows, or the first `limit` of them, as dicts."""

@@ -20,9 +20,10 @@ class Tables:
 
     class_counts: str
     features: str
-    value_counts: str
+    bins: str
     numeric_stats: str
     log_priors: str
+    value_counts: str
     log_likelihoods: str
     gaussians: str
     models: str
@@ -35,12 +36,12 @@ class Schema:
         self._home = runner.engine.place(runner, TableName(REVISION_TABLE, runner.schema))
         self.tables = Tables(
             **{
-                table.name: runner.engine.quote(self._name(f"nbsql_{table.name}"))
+                table.name: runner.engine.quote(self.name_of(f"nbsql_{table.name}"))
                 for table in fields(Tables)
             }
         )
 
-    def _name(self, table: str) -> TableName:
+    def name_of(self, table: str) -> TableName:
         return TableName(table, self._home.schema, self._home.catalog)
 
     def revision(self) -> str | None:

@@ -3,15 +3,16 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbsql import limits
 from nbsql.batching import batched
+from nbsql.decisions import Rule
 from nbsql.engines import Engine
 from nbsql.errors import NbsqlError
 from nbsql.features import Values
 from nbsql.schema import Tables
-from nbsql.terms import Key, Lookup, Quadratic
+from nbsql.terms import Bag, Key, Lookup, Quadratic
 from nbsql.version import Version
 
 PLANS = ("auto", "ranked", "pivoted")
@@ -32,6 +33,34 @@ class Parameters:
     tables: Tables
     follows_log: bool = False
     """Whether the query looks up the model's current version, instead of naming this one."""
+    indexed: bool = True
+    """False for scratch tables and literal rows, in which no level can be looked up by itself."""
+    inlined: str = ""
+    """The CTEs that `tables` names, each with its comma."""
+
+    @property
+    def ranks_rows_by(self) -> str:
+        how = self.engine.ranks_rows_by
+        return "window" if how == "lateral" and not self.indexed else how
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the steps are to give for each row, besides _class and _probability."""
+
+    plan: str = "auto"
+    top: int | None = None
+    """That many rows, with _rank."""
+    probabilities: Sequence[int] = ()
+    """The classes that get _probability_<id>."""
+    logarithms: bool = False
+    """Whether those columns hold logarithms, which do not underflow."""
+    rule: Rule | None = None
+    compares: bool = False
+    """Whether to keep the inputs, and with three classes or more to give _other: the likeliest
+    class but the subject."""
+    subject: int | None = None
+    """None for each row's own _class."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +81,7 @@ class Addend:
     inputs: tuple[Input, ...]
     levels: int = 0
     shared: bool = False
+    bag: Bag | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +97,14 @@ class Stage:
     @property
     def quadratics(self) -> list[Addend]:
         return [term for term in self.terms if term.shape == Quadratic.shape]
+
+    @property
+    def lookups(self) -> list[Addend]:
+        return [term for term in self.terms if term.shape == Lookup.shape]
+
+    @property
+    def bags(self) -> list[Addend]:
+        return [term for term in self.terms if term.bag]
 
 
 class Scorer:
@@ -88,25 +126,41 @@ class Scorer:
                     inputs, shared = (Input(f"_{alias}"),), version.shared[feature_id]
                     self.terms.append(Addend(feature_id, alias, Quadratic.shape, inputs, 0, shared))
                     self.numbers.append((number, self.terms[-1]))
+                case Bag() as bag if feature_id in version.levels:
+                    inputs = (Input(f"_{alias}"),)
+                    self.terms.append(Addend(feature_id, alias, Bag.shape, inputs, bag=bag))
+
+    @property
+    def inputs(self) -> list[str]:
+        return _input_names(self.terms)
+
+    @property
+    def texts(self) -> list[str]:
+        """The further columns of nbsql_inputs, which hold the documents that are split later."""
+        if self.parameters.ranks_rows_by == "lateral":
+            return []
+        return [f"{term.inputs[0].name}_text" for term in self.terms if term.bag]
 
     def _input(self, key: Key, alias: str, position: int) -> Input:
         return self.keys.setdefault(key, Input(f"_{alias}{'_b' * position}", key.matches_integers))
 
-    def choose_plan(self, plan: str, top: int | None) -> str:
+    def planned(self, choice: Choice) -> Choice:
+        """The choice with a plan other than auto."""
         classes = len(self.parameters.version.classes)
         engine = self.parameters.engine
         size = classes * max(1, len(self.terms))
         fits = size <= limits.PIVOTED_TERMS and self._pivoted_stage_size() > 0
         fits = fits and len(self.terms) / self._pivoted_stage_size() <= engine.max_stages
-        if plan == "auto":
+        if choice.plan == "auto":
             few = classes <= limits.CLASS_COLUMNS and size <= engine.max_auto_pivoted_terms
-            return "pivoted" if fits and few and top is None else "ranked"
-        if plan == "pivoted" and not fits:
+            pivoted = fits and few and choice.top is None
+            return replace(choice, plan="pivoted" if pivoted else "ranked")
+        if choice.plan == "pivoted" and not fits:
             raise NbsqlError(
                 f"The pivoted plan for {classes:,} classes and {len(self.terms):,} features is "
                 f'more than {engine.title} can run. Use the plan "ranked" or "auto".'
             )
-        return plan
+        return choice
 
     def _pivoted_stage_size(self) -> int:
         # A numeric term takes five constants per class, and they must all fit in one row.
@@ -126,22 +180,14 @@ class Scorer:
         ]
 
     def steps(
-        self,
-        source: str,
-        carried: Mapping[str, str],
-        *,
-        guard: str,
-        plan: str,
-        top: int | None = None,
-        probabilities: Sequence[int] = (),
+        self, source: str, carried: Mapping[str, str], choice: Choice, guard: str = ""
     ) -> str:
-        """CTEs that end in nbsql_predictions.
+        """CTEs that end in nbsql_predictions, with the `carried` columns (alias to expression).
 
-        That has the `carried` columns, which are given as alias to expression, then _class and
-        _probability, _probability_<id> for each of `probabilities`, and with `top` also _rank.
+        The choice is one that planned() gave.
         """
         engine, classes = self.parameters.engine, len(self.parameters.version.classes)
-        if plan == "pivoted":
+        if choice.plan == "pivoted":
             packed = engine.vectorized and classes >= _PACK_FROM_CLASSES
             stages = self.stages(self._pivoted_stage_size(), packed=packed)
         else:
@@ -152,15 +198,14 @@ class Scorer:
             source=source,
             guard=guard,
             expressions=carried,
-            carried=list(carried),
+            carried=[*carried, *(self.inputs + self.texts if choice.compares else [])],
             keys=self.keys,
             numbers=self.numbers,
-            inputs=_input_names(self.terms),
+            bags=[term for term in self.terms if term.bag],
+            inputs=self.inputs,
             stages=stages,
-            plan=plan,
+            choice=choice,
             classes=range(classes),
-            top=top,
-            probabilities=probabilities,
             tie=TIE,
         )
 

@@ -86,6 +86,8 @@ class Store:
             },
             biases={each.label: each.bias for each in classes if each.bias},
             notes=tuple(json.loads(row.notes)),
+            batches=tuple(json.loads(row.batches)),
+            last_batch=row.last_batch,
         )
         return Version(
             id=row.version_id,
@@ -99,7 +101,9 @@ class Store:
     def tally(self, version: Version) -> Tally:
         moments: dict[int, dict[str, Moments]] = {}
         for row in self.rows(self.tables.numeric_stats, order="feature_id", version_id=version.id):
-            found = Moments(row.row_count, row.weight, row.mean, row.variance)
+            found = Moments(
+                row.row_count, row.weight, row.mean, row.variance, row.mean_rest, row.roundoff
+            )
             moments.setdefault(row.feature_id, {})[row.label] = found
         counts = self.runner.engine.render(
             "store/rows", table=self.tables.value_counts, where={"version_id": version.id}
@@ -121,6 +125,7 @@ class Store:
             *(version.rows, *astuple(definition.label), definition.origin.text),
             json.dumps({"kind": definition.origin.kind, "options": definition.origin.options}),
             *(json.dumps(options, ensure_ascii=False), json.dumps(definition.notes)),
+            *(json.dumps(definition.batches), definition.last_batch),
             *(version.layout, entry.previous_id, version.id),
         )
         self.runner.engine.insert(self.runner, self.tables.models, len(row), [row])

@@ -21,26 +21,28 @@ def publish(store: Store, definition: Definition, counts: Tally, action: str) ->
     old = store.entry(log[-1]) if log else None
     if (
         old
+        and action == "train"
         and old.version.definition == definition
         and tally.are_same(runner, store.tally(old.version), counts)
     ):
         repair(store, old.version)
         note = f"Nothing changed, so the model stays at version {old.number}."
-        return _with_notes(old, (*definition.notes, note))
+        return with_notes(old, (*definition.notes, note))
 
     store.schema.upgrade()
     version_id = new_id()
     with _undoing(store, version_id):
-        version = parameters.write(runner, store.tables, version_id, definition, counts, levels)
+        sink = parameters.Stored(runner, store.tables)
+        version = parameters.write(sink, version_id, definition, counts, levels)
         entry = LogEntry(
             sequence=old.sequence + 1 if old else 1,
             number=max((row.version for row in log), default=0) + 1,
             trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
             version=version,
-            previous_id=old.version.id if old else None,
+            previous_id=old.version.id if old and action != "forget" else None,
         )
         if old:
-            entry = _with_notes(entry, (*definition.notes, _difference(old, entry)))
+            entry = with_notes(entry, (*definition.notes, _difference(old, entry, action)))
         changes, entry = _planned(store, old, entry)
     return _switch(store, entry, action, changes)
 
@@ -79,12 +81,15 @@ def _planned(
         return [], entry
     following = views.standing(views.recorded(store, model=entry.version.definition.model))
     changes, notes = views.plan_refresh(store, old.version, entry.version, following)
-    return changes, _with_notes(entry, (*entry.version.definition.notes, *notes))
+    return changes, with_notes(entry, (*entry.version.definition.notes, *notes))
 
 
 def _switch(store: Store, entry: LogEntry, action: str, changes: list[views.Change]) -> LogEntry:
     store.append(entry, action)
     views.apply(store, changes)
+    if action == "forget":  # even those that a view with a missing source still names
+        log = store.log(entry.version.definition.model)
+        store.remove({row.version_id for row in log} - {entry.version.id})
     _clean_up(store)
     return entry
 
@@ -109,12 +114,12 @@ def _clean_up(store: Store) -> None:
         views.forget_replaced(store, recorded)
 
 
-def _with_notes(entry: LogEntry, notes: tuple[str, ...]) -> LogEntry:
+def with_notes(entry: LogEntry, notes: tuple[str, ...]) -> LogEntry:
     definition = replace(entry.version.definition, notes=notes)
     return replace(entry, version=replace(entry.version, definition=definition))
 
 
-def _difference(old: LogEntry, new: LogEntry) -> str:
+def _difference(old: LogEntry, new: LogEntry, action: str) -> str:
     before, after = old.version, new.version
     parts = [f"rows {before.rows:,} to {after.rows:,}"]
     was, now = before.definition.options.kinds, after.definition.options.kinds
@@ -126,7 +131,8 @@ def _difference(old: LogEntry, new: LogEntry) -> str:
         ("another kind for", [name for name in now if was.get(name, now[name]) != now[name]]),
     ):
         if names:
-            parts.append(f"{what} {quoted(names)}")
+            # Notes are stored, and so must not name what was to be forgotten.
+            parts.append(f"{what} {f'({len(names)})' if action == 'forget' else quoted(names)}")
     if len(parts) == 1:
         parts.append("the same classes and features")
     return f"Version {new.number} replaces version {old.number}: {'; '.join(parts)}."

@@ -1,15 +1,16 @@
 """A tally is all that training learns from rows: class counts, value counts and moments."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from nbsql import moments
 from nbsql.batching import batched
 from nbsql.features import Feature
-from nbsql.moments import Measured, MomentsByLabel
-from nbsql.runner import Runner
-from nbsql.terms import Key, Lookup, Quadratic
+from nbsql.moments import Measured, Moments, MomentsByLabel
+from nbsql.runner import Runner, Workspace
+from nbsql.terms import Bag, Key, Lookup, Quadratic
 from nbsql.training_rows import SAMPLE_ROWS, ClassCount, TrainingRows
 
 _ROUNDING = 1e-11
@@ -29,7 +30,7 @@ def count(
     rows: TrainingRows, classes: dict[str, ClassCount], features: Mapping[int, Feature]
 ) -> Tally:
     engine = rows.runner.engine
-    lookups, numbers, sizes = {}, {}, {}
+    lookups, numbers, sizes, selects = {}, {}, {}, []
     for feature_id, feature in features.items():
         match feature.term(engine, rows.values):
             case Lookup() as lookup:
@@ -38,15 +39,46 @@ def count(
                     sizes[key] = key.levels or _expected_levels(rows, column)
             case Quadratic(number):
                 numbers[feature_id] = Measured(feature.name, number, rows.glances[feature.column])
+            case Bag() as bag:
+                selects.append(
+                    engine.render("tally/word_counts", rows=rows, feature_id=feature_id, bag=bag)
+                )
 
     room = math.inf if rows.size <= SAMPLE_ROWS else engine.max_packed_groups / len(classes)
-    parts = [
-        rows.workspace.save(
-            engine.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
-        )
+    selects += [
+        engine.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
         for pack in _packs(lookups, sizes, room)
     ]
-    return Tally(classes, moments.measure(rows, numbers), _union(parts))
+    parts = [rows.workspace.save(select) for select in selects]
+    return Tally(classes, moments.measure(rows, numbers), union(parts))
+
+
+def merged(workspace: Workspace, parts: Sequence[tuple[Tally, int]]) -> Tally:
+    """The tally of all parts' rows, less those whose sign is -1."""
+    classes: dict[str, ClassCount] = defaultdict(ClassCount)
+    measured: dict[int, dict[str, list[tuple[Moments, int]]]] = defaultdict(dict)
+    for part, sign in parts:
+        for label, each in part.classes.items():
+            classes[label] += ClassCount(sign * each.rows, sign * each.weight)
+        for feature_id, by_label in part.moments.items():
+            for label, found in by_label.items():
+                measured[feature_id].setdefault(label, []).append((found, sign))
+    select = _merge(workspace.runner, parts)
+    return Tally(
+        {label: each for label, each in classes.items() if each.rows},
+        {
+            feature_id: {k: m for k, each in by_label.items() if (m := moments.combined(each))}
+            for feature_id, by_label in measured.items()
+        },
+        select and workspace.save(select),
+    )
+
+
+def _merge(runner: Runner, parts: Sequence[tuple[Tally, int]]) -> str | None:
+    counts = [(part.value_counts, sign) for part, sign in parts if part.value_counts]
+    return (
+        runner.engine.render("tally/merge", parts=counts, tolerance=_ROUNDING) if counts else None
+    )
 
 
 def _expected_levels(rows: TrainingRows, column: str) -> int:
@@ -78,7 +110,7 @@ def _packs(
     return packs
 
 
-def _union(parts: Sequence[str]) -> str | None:
+def union(parts: Sequence[str]) -> str | None:
     while len(parts) > 1:  # SQLite takes 500 parts at most
         parts = [
             "(" + " UNION ALL ".join(f"SELECT * FROM {part} AS part" for part in some) + ")"
@@ -119,6 +151,5 @@ def are_same(runner: Runner, first: Tally, second: Tally) -> bool:
             and math.isclose(deviation, new_deviation, rel_tol=_ROUNDING)
         ):
             return False
-    parts = [(t.value_counts, sign) for t, sign in ((first, 1), (second, -1)) if t.value_counts]
-    difference = runner.engine.render("tally/merge", parts=parts, tolerance=_ROUNDING)
-    return not parts or not runner.fetch(f"{difference}\nLIMIT 1")
+    difference = _merge(runner, [(first, 1), (second, -1)])
+    return not difference or not runner.fetch(f"{difference}\nLIMIT 1")

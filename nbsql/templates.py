@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from nbsql import resources
+from nbsql.terms import DOCUMENT, MISSING
 
 if TYPE_CHECKING:
     from nbsql.engines.base import Engine
@@ -26,7 +27,9 @@ class Templates:
             auto_reload=False,
         )
         self.macros = SimpleNamespace()
-        self._environment.globals.update(engine=engine, sql=self.macros)
+        self._environment.globals.update(
+            engine=engine, sql=self.macros, DOCUMENT=DOCUMENT, MISSING=MISSING
+        )
         self._environment.filters.update(
             quote=engine.quote,
             literal=engine.literal,

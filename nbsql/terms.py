@@ -45,4 +45,17 @@ class Quadratic:
     """A double, which may be NaN or infinite."""
 
 
-Term = Lookup | Quadratic
+@dataclass(frozen=True)
+class Bag:
+    """Counts the words of a text, and adds each one's log-likelihood."""
+
+    shape: ClassVar[str] = "bag"
+    text: str
+    once: bool
+    """Whether a word counts once in a document, and the document itself as the level DOCUMENT."""
+
+
+DOCUMENT = "(document)"
+MISSING = "(missing)"
+
+Term = Lookup | Quadratic | Bag

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from nbsql import labels, limits, tally
+from nbsql import labels, leaks, limits, tally
 from nbsql.columns import Column, Family
 from nbsql.conform import value_of
 from nbsql.errors import NbsqlError, OptionError, counted, quoted
@@ -13,24 +13,38 @@ from nbsql.options import Options
 from nbsql.outputs import left_by_prediction
 from nbsql.parameters import given_priors
 from nbsql.runner import Runner, Workspace
+from nbsql.schema import Tables
 from nbsql.sources import Relation, Source, open_source
 from nbsql.tally import Tally
 from nbsql.terms import Value
 from nbsql.training_rows import Census, TrainingRows, take_census, too_many_classes, weight_of
+from nbsql.tuning import tuned
 from nbsql.version import Definition
 
-_NUMBER_KINDS = ("numeric", "binned")
+_NEEDS = {"numeric": Family.NUMBER, "binned": Family.NUMBER, "text": Family.TEXT}
 
 
 def file_needs(options: Options) -> dict[str, Family]:
     """How a file's columns must be read, as far as the options say."""
-    needs = {name: Family.NUMBER for name, kind in options.kinds.items() if kind in _NUMBER_KINDS}
+    needs = {name: _NEEDS[kind] for name, kind in options.kinds.items() if kind in _NEEDS}
     return needs | ({options.weight: Family.NUMBER} if options.weight else {})
 
 
 def train(
-    workspace: Workspace, model: str, relation: Relation, options: Options
+    workspace: Workspace, tables: Tables, model: str, relation: Relation, options: Options
 ) -> tuple[Definition, Tally]:
+    definition, census = define(workspace, model, relation, options)
+    if options.tune:
+        definition = tuned(definition, census.rows, census.classes, tables)
+    counts = tally.count(census.rows, census.classes, definition.features)
+    warnings = leaks.warnings(census.rows, definition, counts)
+    return replace(definition, notes=(*definition.notes, *warnings)), counts
+
+
+def define(
+    workspace: Workspace, model: str, relation: Relation, options: Options
+) -> tuple[Definition, Census]:
+    """The plain model's features, and the rows to count."""
     runner = workspace.runner
     options = _spelled_as_in(relation, options)
     label = relation.column(options.target)
@@ -77,15 +91,14 @@ def train(
         notes=tuple(notes),
     )
     given_priors(definition, list(classes))
-    return definition, tally.count(rows, classes, features)
+    return definition, census
 
 
-def retrain(workspace: Workspace, old: Definition, source: Source) -> tuple[Definition, Tally]:
+def reopen(workspace: Workspace, old: Definition, source: Source) -> tuple[Relation, Options]:
+    """The source, by default the stored one, and the options that train the same model again."""
     source = old.origin.reopened() if source is None else source
-    relation = open_source(workspace, source, old.training_needs)
-    return train(
-        workspace, old.model, relation, replace(old.options, features=(*old.options.kinds,))
-    )
+    relation = open_source(workspace, source, file_needs(old.options) | old.training_needs)
+    return relation, replace(old.options, features=(*old.options.kinds,))
 
 
 def check_priors_name_classes(definition: Definition, counts: Tally) -> None:
@@ -99,23 +112,12 @@ def count_classes(
     workspace: Workspace, relation: Relation, values: Values, label: Value, options: Options
 ) -> Census:
     """The first scan of a source. Every later one sees the same rows."""
-    runner, source = workspace.runner, relation.sql
-    weight = value_of(runner, relation.column(options.weight)) if options.weight else None
+    runner, name = workspace.runner, options.weight
+    weight = weight_of(value_of(runner, relation.column(name)), runner, name) if name else None
+    rows = TrainingRows(workspace, relation.sql, values, label, weight)
     if not (relation.repeatable and runner.engine.reads_one_state(runner)):
-        source, (label, *rest) = _copied(workspace, source, [label, *values.values(), weight])
-        values, weight = dict(zip(values, rest, strict=False)), rest[-1] if weight else None
-    number = weight_of(weight, runner, options.weight or "") if weight else None
-    rows = TrainingRows(workspace, source, values, label, number)
-    return take_census(rows, title=relation.title, target=options.target, weight=options.weight)
-
-
-def _copied(
-    workspace: Workspace, source: str, values: Sequence[Value | None]
-) -> tuple[str, list[Value]]:
-    named = {f"column_{index}": value for index, value in enumerate(values) if value}
-    columns = {name: value.sql for name, value in named.items()}
-    select = workspace.runner.engine.render("store/columns_of", columns=columns, source=source)
-    return workspace.save(select), [Value(f"r.{name}", v.family) for name, v in named.items()]
+        rows = rows.copied()
+    return take_census(rows, title=relation.title, target=options.target, weight=name)
 
 
 def _spelled_as_in(relation: Relation, options: Options) -> Options:

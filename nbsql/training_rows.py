@@ -16,6 +16,10 @@ from nbsql.terms import Value
 SAMPLE_ROWS = 4096
 
 
+class NothingToCount(NbsqlError):
+    """A source has no row that can be trained on."""
+
+
 @dataclass(frozen=True)
 class ClassCount:
     rows: int = 0
@@ -34,6 +38,7 @@ class Glance:
     """An estimate."""
     low: float | None
     high: float | None
+    """The range of a number, or of a text's length in bytes."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,31 @@ class TrainingRows:
 
     def where(self, condition: str) -> "TrainingRows":
         return replace(self, conditions=(*self.conditions, condition))
+
+    @property
+    def label_text(self) -> str:
+        return self.runner.engine.level(self.label)
+
+    def select(self, *expressions: str) -> str:
+        return self.runner.engine.render("store/some_rows", rows=self, expressions=expressions)
+
+    def copied(self, template: str = "store/columns_of", **variables: object) -> "TrainingRows":
+        """These rows in a scratch table. A template may add columns, or leave out rows."""
+        weight = [Value(self.weight, Family.NUMBER)] if self.weight else []
+        read = [self.label, *self.values.values(), *weight]
+        columns = {f"column_{index}": value.sql for index, value in enumerate(read)}
+        select = self.runner.engine.render(
+            template, columns=columns, source=self.source, rows=self, **variables
+        )
+        label, *rest = (Value(f"r.{n}", v.family) for n, v in zip(columns, read, strict=True))
+        return TrainingRows(
+            self.workspace,
+            self.workspace.save(select),
+            dict(zip(self.values, rest, strict=False)),
+            label,
+            rest[-1].sql if weight else None,
+            size=self.size,
+        )
 
     @cached_property
     def glances(self) -> dict[str, Glance]:
@@ -78,7 +108,7 @@ def take_census(rows: TrainingRows, *, title: str, target: str, weight: str | No
     engine = rows.runner.engine
     groups = rows.runner.query("tally/class_counts", rows=rows, limit=limits.CLASSES + 100)
     if not groups:
-        raise NbsqlError(f"{title} has no rows, so there is nothing to count.")
+        raise NothingToCount(f"{title} has no rows, so there is nothing to count.")
     labelled = [group for group in groups if group.label and group.label.strip()]
     unlabelled = [group for group in groups if not (group.label and group.label.strip())]
     if len(labelled) > limits.CLASSES:
@@ -94,7 +124,7 @@ def take_census(rows: TrainingRows, *, title: str, target: str, weight: str | No
             classes[group.label] += ClassCount(int(group.row_count), float(group.weight))
     if not classes:
         cause = "a weight above 0" if labelled else f'a label in "{target}"'
-        raise NbsqlError(f"{title} has no row with {cause}, so there is nothing to count.")
+        raise NothingToCount(f"{title} has no row with {cause}, so there is nothing to count.")
 
     notes = []
     if unlabelled:

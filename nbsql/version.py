@@ -24,6 +24,10 @@ class Definition:
     features: dict[int, Feature]
     biases: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = field(default=(), compare=False)
+    batches: tuple[str, ...] = field(default=(), compare=False)
+    """The named updates and forgettings since it was trained, each as action:name."""
+    last_batch: str | None = field(default=None, compare=False)
+    """A digest of the latest one's action and rows."""
 
     @property
     def needs(self) -> dict[str, Family]:

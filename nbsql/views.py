@@ -9,6 +9,8 @@ from nbsql.asking import context_for
 from nbsql.catalog import Entry
 from nbsql.destinations import VIEW_MARK
 from nbsql.errors import NbsqlError
+from nbsql.evaluation import Evaluate
+from nbsql.explanation import Explain, Importance
 from nbsql.ids import digest, new_id
 from nbsql.prediction import Predict
 from nbsql.questions import Question
@@ -18,7 +20,9 @@ from nbsql.sqltext import TableName
 from nbsql.store import Store
 from nbsql.version import Version
 
-_QUESTIONS: dict[str, type[Question]] = {question.name: question for question in (Predict,)}
+_QUESTIONS: dict[str, type[Question]] = {
+    question.name: question for question in (Predict, Evaluate, Explain, Importance)
+}
 
 
 @dataclass(frozen=True)

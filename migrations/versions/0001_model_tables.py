@@ -1,7 +1,9 @@
 """Create the model tables. docs/tables.md describes them."""
 
+from pathlib import Path
 from typing import Any
 
+import jinja2
 import sqlalchemy as sa
 from alembic import op
 from sqlalchemy.dialects import mysql
@@ -62,6 +64,8 @@ def upgrade(schema: str | None) -> None:
         source_details=text,
         options=text,
         notes=text,
+        batches=text,
+        last_batch=ID,
         layout=ID,
         previous_id=ID,
         version_id=ID,
@@ -75,6 +79,16 @@ def upgrade(schema: str | None) -> None:
         alpha=double,
         coefficient=double,
         settings=text,
+        version_id=ID,
+    )
+    table(
+        "nbsql_bins",
+        ["version_id", "feature_id"],
+        model=NAME,
+        feature_id=integer,
+        part=integer,
+        level=text,
+        bin=text,
         version_id=ID,
     )
     table(
@@ -101,6 +115,8 @@ def upgrade(schema: str | None) -> None:
         **counts,
         mean=double,
         variance=double,
+        mean_rest=double,
+        roundoff=double,
         version_id=ID,
     )
     table(
@@ -146,3 +162,12 @@ def upgrade(schema: str | None) -> None:
         recipe=text,
         view_id=ID,
     )
+    _create_views(schema)
+
+
+def _create_views(schema: str | None) -> None:
+    connection = op.get_bind()
+    home = f"{connection.dialect.identifier_preparer.quote_schema(schema)}." if schema else ""
+    template = jinja2.Template(Path(__file__).with_name("0001_views.sql").read_text("utf-8"))
+    for statement in template.render(home=home, dialect=connection.dialect.name).split(";\n"):
+        connection.exec_driver_sql(statement, execution_options={"no_parameters": True})

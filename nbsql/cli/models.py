@@ -1,13 +1,15 @@
 """The commands that make, list and remove models."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from nbsql.cli.printing import chosen, note, print_rows
-from nbsql.cli.shared import Session, columns, in_database, per_class, reads_source
+from nbsql.cli.shared import Session, columns, in_database, options, per_class, reads_source
 
 if TYPE_CHECKING:
+    from nbsql.database import Database
     from nbsql.model import Model
 
 _SUMMARY = (
@@ -16,7 +18,12 @@ _SUMMARY = (
 )
 
 
-def _show(session: Session, model: "Model", summary: dict[str, Any]) -> None:
+def _change(
+    session: Session, doing: str, step: Callable[["Database"], "Model"], *, creates: bool = False
+) -> None:
+    with session.open(doing, writes=True, creates=creates) as db:
+        model = step(db)
+        summary = model.summary()
     note(*model.notes)
     if chosen(session.format) == "table":
         click.echo(repr(model))
@@ -33,6 +40,13 @@ def _show(session: Session, model: "Model", summary: dict[str, Any]) -> None:
 @columns("--categorical", "Columns whose values are levels.")
 @columns("--numeric", "Numbers that are about normal in each class.")
 @columns("--binned", "Numbers to cut into bins of equal frequency.")
+@columns("--text", "Sentences, whose words are counted.")
+@click.option(
+    "--text-model",
+    type=click.Choice(["multinomial", "bernoulli", "complement"]),
+    default="multinomial",
+    help="How words are weighed.  [default: multinomial]",
+)
 @click.option("--bins", default=10, show_default=True, help="Bins for each binned column.")
 @click.option("--alpha", default=1.0, show_default=True, help="Added to every count.")
 @click.option(
@@ -48,9 +62,10 @@ def _show(session: Session, model: "Model", summary: dict[str, Any]) -> None:
     help="Class probabilities.  [default: their shares of the rows]",
 )
 @click.option("--weight", metavar="COLUMN", help="How many rows each row stands for.")
+@click.option("--tune", is_flag=True, help="Choose bins, pairs and coefficients for accuracy.")
 @reads_source
 @in_database
-def train(session: Session, model: str, source: Any, **options: Any) -> None:
+def train(session: Session, model: str, source: Any, **asked: Any) -> None:
     """Train a model, or a new version of one.
 
     SOURCE is a table, a view, a SELECT or a file. Columns that you do not name have their kind
@@ -59,13 +74,13 @@ def train(session: Session, model: str, source: Any, **options: Any) -> None:
     \b
     Examples:
       nbsql train churn customers.csv --target churned
+      nbsql train churn customers.csv --target churned --tune
       nbsql train churn sales.customers --target churned --binned age --db postgresql://host/shop
       nbsql train churn "SELECT * FROM customers WHERE year < 2026" --target churned
     """
-    with session.open("Training", writes=True, creates=True) as db:
-        trained = db.train(model, source, **options)
-        summary = trained.summary()
-    _show(session, trained, summary)
+    _change(session, "Training", lambda db: db.train(model, source, **asked), creates=True)
+    if not asked["tune"]:
+        note("For better accuracy and honest probabilities, train with --tune.")
 
 
 @click.command()
@@ -84,10 +99,42 @@ def retrain(session: Session, model: str, source: Any) -> None:
       nbsql retrain churn
       nbsql retrain churn customers_2027.parquet
     """
-    with session.open("Training", writes=True) as db:
-        trained = db.model(model).retrain(source)
-        summary = trained.summary()
-    _show(session, trained, summary)
+    _change(session, "Training", lambda db: db.model(model).retrain(source))
+
+
+_takes_batch = options(
+    click.argument("model"),
+    click.argument("source"),
+    click.option("--batch", metavar="NAME", help="Names these rows. A repeated name does nothing."),
+    reads_source,
+    in_database,
+)
+
+
+@click.command()
+@_takes_batch
+def update(session: Session, model: str, source: Any, batch: str | None) -> None:
+    """Add rows to a model, without reading the old ones again.
+
+    \b
+    Example:
+      nbsql update churn new_customers.csv --batch 2027-01-02
+    """
+    _change(session, "Updating", lambda db: db.model(model).update(source, batch=batch))
+
+
+@click.command()
+@_takes_batch
+def forget(session: Session, model: str, source: Any, batch: str | None) -> None:
+    """Take rows out of a model, and remove its earlier versions.
+
+    Give the rows as they were trained on.
+
+    \b
+    Example:
+      nbsql forget churn "SELECT * FROM customers WHERE customer_id = 17"
+    """
+    _change(session, "Forgetting", lambda db: db.model(model).forget(source, batch=batch))
 
 
 @click.command()
@@ -129,10 +176,7 @@ def rollback(session: Session, model: str) -> None:
     Example:
       nbsql rollback churn
     """
-    with session.open("Switching", writes=True) as db:
-        restored = db.model(model).rollback()
-        summary = restored.summary()
-    _show(session, restored, summary)
+    _change(session, "Switching", lambda db: db.model(model).rollback())
 
 
 @click.command()
@@ -154,4 +198,4 @@ def drop(session: Session, model: str) -> None:
 
 
 TRAINING = [train, retrain]
-UPKEEP = [models, rollback, drop]
+UPKEEP = [update, forget, models, rollback, drop]

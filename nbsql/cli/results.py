@@ -1,73 +1,52 @@
-"""The commands that give a result, and the destinations that they share."""
+"""The commands that give a result."""
 
-import functools
-from collections.abc import Callable
-from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
 
 import click
 
-from nbsql.cli.printing import note, printer
-from nbsql.cli.shared import Command, Session, columns, in_database, options, reads_source
+from nbsql.cli.destination import Destination, has_destination
+from nbsql.cli.printing import note
+from nbsql.cli.shared import Session, columns, in_database, options, per_class, reads_source
 from nbsql.errors import counted
 
-if TYPE_CHECKING:
-    from nbsql.model import Model
-    from nbsql.results import Result
+
+def _read_costs(_: click.Context, __: click.Parameter, path: Path | None) -> Any:
+    if path is None:
+        return None
+    try:
+        return json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f'"{path}" is not JSON in UTF-8: {error}.') from error
 
 
-@dataclass(frozen=True)
-class Destination:
-    view: str | None
-    table: str | None
-    output: str | None
-    sql: bool
-    replace: bool
-
-    @property
-    def flags(self) -> list[str]:
-        values = {name: getattr(self, name) for name in ("view", "table", "output", "sql")}
-        return [f"--{name}" for name, value in values.items() if value not in (None, False)]
-
-    def send(self, session: Session, name: str, ask: Callable[["Model"], "Result"]) -> None:
-        if len(self.flags) > 1:
-            raise click.UsageError(f"{' and '.join(self.flags)} exclude each other. Choose one.")
-        writes = self.view is not None or self.table is not None
-        with printer(session.format) as out, session.open("Scoring", writes=writes) as db:
-            result = ask(db.model(name))
-            done = []
-            if self.view is not None:
-                result.to_view(self.view, replace=self.replace)
-                done = [f'View "{self.view}" is ready, and follows model "{name}".']
-            elif self.table is not None:
-                result.to_table(self.table, replace=self.replace)
-                done = [f'Wrote table "{self.table}".']
-            elif self.output is not None:
-                result.to_file(self.output, replace=self.replace)
-                done = [f'Wrote "{self.output}".']
-            elif self.sql:
-                click.echo(result.sql)
-            else:
-                out.add(result)
-            notes = [*result.notes, *done]
-        note(*notes)
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if repeated := [key for key, times in Counter(key for key, _ in pairs).items() if times > 1]:
+        raise click.BadParameter(f'it names "{repeated[0]}" twice in one object. Keep one.')
+    return dict(pairs)
 
 
-def has_destination(command: Command) -> Command:
-    """Add the options that say where a result goes, which the command gets as `destination`."""
-
-    @functools.wraps(command)
-    def run(**others: Any) -> None:
-        destination = Destination(*(others.pop(each.name) for each in fields(Destination)))
-        command(destination=destination, **others)
-
-    return options(
-        click.option("--view", metavar="NAME", help="Make a view that follows the model."),
-        click.option("--table", metavar="NAME", help="Make or refill a table."),
-        click.option("--output", metavar="FILE", help="Write .csv, .parquet, .json or .xlsx."),
-        click.option("--sql", is_flag=True, help="Print the query and run nothing."),
-        click.option("--replace", is_flag=True, help="Overwrite what nbsql did not make."),
-    )(run)
+_keeps = columns("--keep", "The source's columns to show.  [default: all]")
+_decides = options(
+    click.option(
+        "--threshold",
+        callback=per_class,
+        metavar="CLASS=P",
+        help="Pick this class whenever its probability reaches P.",
+    ),
+    click.option(
+        "--costs",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        callback=_read_costs,
+        help='Pick the least expected cost, by a JSON file of {"actual": {"predicted": cost}}.',
+    ),
+)
+_gives_reasons = options(
+    click.option("--reasons", type=int, metavar="N", help="Give each row's N strongest reasons."),
+    click.option("--reasons-for", metavar="CLASS", help="Explain this class on every row."),
+)
 
 
 @click.command()
@@ -76,7 +55,9 @@ def has_destination(command: Command) -> Command:
 @has_destination
 @click.option("--in-place", is_flag=True, help="Add the prediction to the table SOURCE itself.")
 @click.option("--where", metavar="CONDITION", help="With --in-place, the rows to predict.")
-@columns("--keep", "The source's columns to show.  [default: all]")
+@_keeps
+@_gives_reasons
+@_decides
 @click.option("--top", type=int, metavar="K", help="Give the K likeliest classes, a row each.")
 @click.option(
     "--plan",
@@ -101,7 +82,7 @@ def predict(
     \b
     Examples:
       nbsql predict churn prospects.csv --keep customer_id
-      nbsql predict churn prospects --view churn_scores
+      nbsql predict churn prospects --view churn_scores --reasons 3 --threshold yes=0.3
       nbsql predict churn prospects --in-place --where "predicted_churned IS NULL"
     """
     asked = {name: value for name, value in asked.items() if value is not None}
@@ -110,11 +91,97 @@ def predict(
             raise click.UsageError("--where goes with --in-place. Otherwise make SOURCE a SELECT.")
         destination.send(session, model, lambda found: found.predict(source, **asked))
         return
-    if others := destination.flags + [f"--{name}" for name in asked]:
+    rule = {name: asked.pop(name, None) for name in ("threshold", "costs")}
+    if others := destination.flags + [f"--{name.replace('_', '-')}" for name in asked]:
         raise click.UsageError(f"--in-place and {others[0]} exclude each other. Choose one.")
     with session.open("Scoring", writes=True) as db:
-        changed = db.model(model).predict_in_place(source, where=where)
-    note(f'Changed {counted(changed, "row")} of "{source}".')
+        found = db.model(model)
+        changed = found.predict_in_place(source, where=where, **rule)
+        notes = found.predict(source, keep=[]).notes
+    note(*notes, f'Changed {counted(changed, "row")} of "{source}".')
 
 
-COMMANDS = [predict]
+@click.command()
+@click.argument("model")
+@click.argument("source", required=False)
+@has_destination
+@click.option(
+    "--by",
+    type=click.Choice(["summary", "class", "confusion", "threshold", "decile", "calibration"]),
+    default="summary",
+    help="Which figures to give.  [default: summary]",
+)
+@click.option("--folds", default=5, show_default=True, help="Folds for cross-validation.")
+@reads_source
+@in_database
+def evaluate(
+    session: Session, destination: Destination, model: str, source: Any, **asked: Any
+) -> None:
+    """Measure how well a model does on labelled rows.
+
+    Without SOURCE, this cross-validates on the model's training source.
+
+    \b
+    Examples:
+      nbsql evaluate churn
+      nbsql evaluate churn held_out.csv --by confusion
+      nbsql evaluate churn last_month --by decile --view churn_lift
+    """
+    if source is None and (destination.sql or destination.view is not None):
+        raise click.UsageError(
+            "Cross-validation runs at once, so it cannot be a view or one query. "
+            "Give a SOURCE, or use --table."
+        )
+    destination.send(session, model, lambda found: found.evaluate(source, **asked))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("source", required=False)
+@has_destination
+@_keeps
+@_gives_reasons
+@reads_source
+@in_database
+def explain(
+    session: Session, destination: Destination, model: str, source: Any, **asked: Any
+) -> None:
+    """Give each feature's evidence for each row's label.
+
+    Without SOURCE, this lists the features by importance.
+
+    \b
+    Examples:
+      nbsql explain churn
+      nbsql explain churn prospects --keep customer_id --reasons-for yes
+    """
+    destination.send(session, model, lambda found: found.explain(source, **asked))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("table")
+@click.option(
+    "--dialect",
+    metavar="NAME",
+    help="duckdb, postgresql, sqlite, mysql, mariadb or spark.  [default: the database's]",
+)
+@_keeps
+@_decides
+@in_database
+def export(session: Session, model: str, table: str, **asked: Any) -> None:
+    """Print one SELECT over TABLE that holds the model.
+
+    It needs no model tables, so it runs in another database or as a dbt model.
+
+    \b
+    Examples:
+      nbsql export churn sales.prospects --dialect postgresql
+      nbsql export churn "{{ ref('prospects') }}" --dialect postgresql > models/churn_scores.sql
+    """
+    with session.open("Exporting", writes=False) as db:
+        sql = db.model(model).export_sql(table, **asked)
+    click.echo(sql, color=True)  # without color, escape codes in a level would be stripped
+
+
+COMMANDS = [predict, evaluate, explain, export]

@@ -16,6 +16,7 @@ from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
 from nbsql.sqltext import TableName
 from nbsql.templates import Templates
+from nbsql.terms import Value
 
 if TYPE_CHECKING:
     from nbsql.catalog import Entry
@@ -120,6 +121,8 @@ class Engine:
         return '"' + name.replace('"', '""') + '"'
 
     def literal(self, value: object) -> str:
+        if isinstance(value, Value):
+            return value.sql
         if isinstance(value, str):
             return self._quote_text(value)
         if isinstance(value, float):
@@ -131,6 +134,10 @@ class Engine:
 
     def _quote_text(self, text: str) -> str:
         return "'" + text.replace("'", "''") + "'"
+
+    def level(self, value: Value) -> str:
+        """The text that stands for a value as a level or label. NULL where it is missing."""
+        return str(self.sql.level(self.sql.groupable(value.sql, value.family), value.family))
 
     def legal_name(self, name: str) -> str:
         """The nearest column name that the engine takes, length aside."""
@@ -318,6 +325,10 @@ class Engine:
     def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
         """A query's rows in batches, without holding them all."""
         yield from runner.execute(select, stream_results=True).partitions(10_000)
+
+    def row_hash(self, runner: "Runner", values: Sequence[str]) -> str:
+        """An expression from 0 up, that is the same for rows with the same groupable values."""
+        return str(self.sql.row_hash(values))
 
     def rows_changed(self, result: sa.CursorResult[Any]) -> int:
         return result.rowcount

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from nbsql import sqltext
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
-from nbsql.ids import new_id
+from nbsql.ids import digest, new_id
 from nbsql.sqltext import TableName
 
 if TYPE_CHECKING:
@@ -116,6 +116,10 @@ class SQLite(Engine):
         columns = self.describe(runner, select)
         fill = self.sql.fill_table(table, [column.name for column in columns], select)
         return [self.sql.define_table(table, columns, mark), fill]
+
+    def row_hash(self, runner: "Runner", values: Sequence[str]) -> str:
+        runner.driver.create_function("nbsql_hash", 1, lambda text: int(digest(text)[:15], 16))
+        return super().row_hash(runner, values)
 
     def load(
         self, runner: "Runner", name: str, columns: Sequence[Column], rows: Iterable[Row]

@@ -1,7 +1,7 @@
 """What every kind of feature provides."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from nbsql.columns import Column, Family
@@ -20,13 +20,13 @@ Values = Mapping[str, Value]
 @dataclass(frozen=True, kw_only=True)
 class Feature:
     kind: ClassVar[str]
-    parameters: ClassVar[str]
-    """The template in sql/parameters/ that turns its counts into log-probabilities."""
 
     column: str
     family: Family
     """The family of the column's type in training."""
     alpha: float = 0.0
+    alpha_by_size: bool = False
+    """Whether smoothing adds to each class in proportion to its size."""
     coefficient: float = 1.0
 
     @classmethod
@@ -41,8 +41,27 @@ class Feature:
         raise NotImplementedError
 
     @property
+    def parameters(self) -> str:
+        """The template in sql/parameters/ that turns its counts into log-probabilities."""
+        return "levels_by_size" if self.alpha_by_size else "levels"
+
+    @property
     def name(self) -> str:
         return self.column
+
+    @property
+    def parts(self) -> tuple["Feature", ...]:
+        """The features of one column each that it is made of."""
+        return (self,)
+
+    def widened(self, values: Values) -> Self:
+        """With a family that covers these values too, which are about to be counted."""
+        found = values[self.column].family
+        wider = self.family is Family.NULL or (self.family, found) == (
+            Family.INTEGER,
+            Family.NUMBER,
+        )
+        return replace(self, family=found) if wider else self
 
     @property
     def needs(self) -> dict[str, Family]:

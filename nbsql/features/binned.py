@@ -1,12 +1,13 @@
 """A number that is cut into bins, which then count as levels."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Self
 
 from nbsql.columns import Column, Family
 from nbsql.engines import Engine
 from nbsql.features.base import NumberFeature, Values
-from nbsql.terms import Key, Lookup
+from nbsql.terms import MISSING, Key, Lookup
 
 if TYPE_CHECKING:
     from nbsql.options import Options
@@ -16,10 +17,11 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Binned(NumberFeature):
     kind = "binned"
-    parameters = "levels"
 
     edges: tuple[float, ...] = ()
     """Bin 0 ends at the first edge, which it includes. The last bin has no end."""
+    counts_missing: bool = False
+    """Whether a missing value is the bin -1."""
 
     @classmethod
     def fit(cls, column: Column, options: "Options", rows: "TrainingRows") -> Self:
@@ -35,5 +37,14 @@ class Binned(NumberFeature):
 
     def term(self, engine: Engine, values: Values) -> Lookup:
         bin_number = engine.sql.bin(self.number(engine, values), self.edges)
+        if self.counts_missing:
+            bin_number = engine.sql.or_else(bin_number, -1)
         key = Key(bin_number, Family.INTEGER, len(self.edges) + 1, matches_integers=True)
         return Lookup((key,))
+
+    @property
+    def bin_names(self) -> dict[str, str]:
+        """Each level's range, for people."""
+        ends = ["-inf", *(repr(edge).removesuffix(".0") for edge in self.edges), "inf"]
+        names = {str(n): f"({low}, {high}]" for n, (low, high) in enumerate(pairwise(ends))}
+        return names | ({"-1": MISSING} if self.counts_missing else {})

@@ -11,6 +11,8 @@ from nbsql.training_rows import Glance, TrainingRows
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|rowid|row_?num(ber)?))|.*[a-z0-9](Id|ID)")
 _ENOUGH_TO_JUDGE = 20
 _NEARLY_ALL = 0.9
+_MANY_LEVELS = 250
+_SHORT_BYTES = 14
 
 
 def infer_kinds(
@@ -21,10 +23,22 @@ def infer_kinds(
     chosen: bool,
 ) -> tuple[dict[str, str], list[str]]:
     """Column name to kind, and notes. Where the user has `chosen` the columns, none is skipped."""
+    prose = [c.name for c in columns if c.name not in skip and _is_prose(c, rows)]
+    notes = []
+    if prose and rows.runner.engine.tokenizes:
+        notes.append(
+            f"Read {quoted(prose)} as text, word by word. To compare whole values instead, "
+            f"name {'it' if len(prose) == 1 else 'them'} as categorical."
+        )
+    elif not chosen:
+        reason = f"text, which {rows.runner.engine.title} cannot split into words"
+        skip, prose = skip | dict.fromkeys(prose, reason), []
+    else:
+        prose = []
     suspects = [
         (column, question)
         for column in columns
-        if column.name not in skip
+        if column.name not in skip and column.name not in prose
         for question in _questions(column, rows.glances[column.name], chosen)
     ]
     answers: dict[str, set[str]] = {column.name: set() for column in columns}
@@ -53,8 +67,8 @@ def infer_kinds(
         elif column.name in skip:
             skipped.setdefault((skip[column.name], "categorical"), []).append(column.name)
         else:
-            kinds[column.name] = kind
-    notes = [
+            kinds[column.name] = "text" if column.name in prose else kind
+    notes += [
         f"Skipped {quoted(names)} ({reason}). "
         f"To include {'it, name it' if len(names) == 1 else 'them, name them'} as {kind}."
         for (reason, kind), names in skipped.items()
@@ -75,6 +89,25 @@ def skipped_unseen(columns: Sequence[Column], key: Collection[str]) -> dict[str,
         elif column.family is Family.OTHER:
             reasons[column.name] = f"of type {column.type}"
     return reasons
+
+
+def _is_prose(column: Column, rows: TrainingRows) -> bool:
+    """Whether it holds sentences, as opposed to levels, names or codes."""
+    glance = rows.glances[column.name]
+    varied = glance.distinct >= min(glance.present / 2, _MANY_LEVELS)
+    if column.family is not Family.TEXT or not varied or 0 < (glance.high or 0) < _SHORT_BYTES:
+        return False
+    text = rows.runner.engine.sql.exact(rows.values[column.name].sql)
+    (mean,) = rows.runner.query("infer/prose", rows=rows, text=text)
+    if mean.spaces is None:
+        return False
+    spaces, lower_case, characters, size = map(float, mean)
+    # Names can have four words too, but each begins with a capital. Chinese has no spaces.
+    return (
+        spaces >= 4.5
+        or (spaces >= 2.3 and lower_case > spaces / 2)
+        or (characters >= 10 and size >= 2.5 * characters)
+    )
 
 
 def _questions(column: Column, glance: Glance, chosen: bool) -> list[str]:

@@ -10,7 +10,10 @@ from nbsql.terms import Quadratic
 @dataclass(frozen=True, kw_only=True)
 class Numeric(NumberFeature):
     kind = "numeric"
-    parameters = "gaussians"
+
+    @property
+    def parameters(self) -> str:
+        return "gaussians"
 
     def term(self, engine: Engine, values: Values) -> Quadratic:
         return Quadratic(self.number(engine, values))

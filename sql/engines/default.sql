@@ -76,8 +76,7 @@ CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half]
 {%- endmacro %}
 
 {% macro has_label(label, blanks) -%}
-{% set text = sql.level(sql.groupable(label.sql, label.family), label.family) %}
-{{ text }} {{ "NOT IN (" ~ blanks | map("literal") | join(", ") ~ ")" if blanks else "IS NOT NULL" }}
+{{ engine.level(label) }} {{ "NOT IN (" ~ blanks | map("literal") | join(", ") ~ ")" if blanks else "IS NOT NULL" }}
 {%- endmacro %}
 
 {# The text that stands for a groupable value. NULL where the value is missing. #}
@@ -107,6 +106,19 @@ CASE WHEN ABS({{ x }}) < 1e37 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.exact(sql
 CASE WHEN LOWER({{ x }}) IN ('true', 't', '1') THEN TRUE WHEN LOWER({{ x }}) IN ('false', 'f', '0') THEN FALSE END
 {%- endmacro %}
 
+{# A value as an explanation shows it. #}
+{% macro shown(x, family) -%}
+{% if family == "number" and engine.typed_columns -%}
+CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = FLOOR({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(x) }} END
+{%- else %}{{ sql.level(sql.groupable(x, family), family) }}{% endif %}
+{%- endmacro %}
+
+{% macro or_else(x, value) %}COALESCE({{ x }}, {{ value | literal }}){% endmacro %}
+
+{% macro byte_length(x) %}OCTET_LENGTH({{ x }}){% endmacro %}
+
+{% macro character_length(x) %}LENGTH({{ x }}){% endmacro %}
+
 {% macro respelled(x, spellings) -%}
 CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THEN {{ new | literal }}{% endfor %} ELSE {{ x }} END
 {%- endmacro %}
@@ -133,6 +145,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {%- else %}EXP({{ x }}){% endif %}
 {%- endmacro %}
 
+{# A probability that can be multiplied without an underflow error. #}
+{% macro not_tiny(x) %}{{ "CASE WHEN " ~ x ~ " > 1e-30 THEN " ~ x ~ " ELSE 0e0 END" if engine.raises_on_overflow else x }}{% endmacro %}
+
 {% macro ceil_of_negative(x) %}CEIL({{ x }}){% endmacro %}
 
 {% macro square(x) %}CASE WHEN ABS({{ x }}) < 1e-154 THEN 0e0 ELSE ({{ x }}) * ({{ x }}) END{% endmacro %}
@@ -153,6 +168,51 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {%- endfor %}
 
 ) AS literal_rows ({{ names | join(", ") }}))
+{%- endmacro %}
+
+{# ---- Text, on engines that can split it ---- #}
+
+{# Chinese characters and kana, as the inside of a bracket expression. #}
+{% macro _ideographs() -%}
+{% for first, last in [(0x3005, 0x3007), (0x3041, 0x30ff), (0x3400, 0x9fff), (0xf900, 0xfaff), (0xff66, 0xff9f), (0x20000, 0x323af)] %}
+{{ sql.code_point.format(first) }}-{{ sql.code_point.format(last) }}
+{%- endfor %}
+{%- endmacro %}
+
+{% set code_point = "\\x{{{:x}}}" %}
+{% set whole_match = "\\0" %}
+{% set not_a_word = "[^\\p{L}\\p{N}_]+" %}
+
+{# Turns a run ABC of them into "A AB BC C", whose single characters are no words. #}
+{% macro in_pairs(x) -%}
+{% set one, found = "[" ~ _ideographs() ~ "]", sql.whole_match %}
+{% set apart = sql.replace_matches(x, one ~ "+", " " ~ found ~ " ") %}
+CASE WHEN {{ sql.has_match(x, one) }} THEN {{ sql.replace_matches(apart, one, found ~ " " ~ found) }} ELSE {{ x }} END
+{%- endmacro %}
+
+{% macro replace_matches(x, pattern, new) %}regexp_replace({{ x }}, {{ pattern | literal }}, {{ new | literal }}, 'g'){% endmacro %}
+
+{% macro has_match(x, pattern) %}regexp_like({{ x }}, {{ pattern | literal }}){% endmacro %}
+
+{# The array of what a bag counts. Strings too short to be words are in it, and in no model. #}
+{% macro words(bag, x) -%}
+{% if bag.once -%}
+CASE WHEN {{ x }} IS NOT NULL THEN array_append({{ sql.array_distinct(sql.split_words(x)) }}, {{ DOCUMENT | literal }}) END
+{%- else %}{{ sql.split_words(x) }}{% endif %}
+{%- endmacro %}
+
+{% macro array_distinct(x) %}array_distinct({{ x }}){% endmacro %}
+
+{% macro each_of(array) %}unnest({{ array }}){% endmacro %}
+
+{# What ties a row's words to the row, and the keyword that keeps it the same for both. #}
+{% macro document_key(x) %}{{ sql.row_number }}{% endmacro %}
+{% set documents_share_keys = false %}
+{% set materialized = "MATERIALIZED " %}
+
+{# An aggregate: the words that meet a condition with the largest weight, as one text. #}
+{% macro heaviest_words(weight, condition, count) -%}
+array_to_string((array_agg(word ORDER BY {{ weight }} DESC, word) FILTER (WHERE {{ condition }}))[1:{{ count }}], ', ')
 {%- endmacro %}
 
 {# ---- Statements ---- #}

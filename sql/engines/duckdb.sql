@@ -19,6 +19,18 @@
 
 {% macro same_fingerprint(a, b) %}{{ a }} IS NOT DISTINCT FROM {{ b }}{% endmacro %}
 
+{# A whole number from 0 up, that is the same for rows with the same values. #}
+{% macro row_hash(values) %}CAST(hash(hash({{ values | join(", ") }})) >> 1 AS BIGINT){% endmacro %}
+
+{% macro byte_length(x) %}strlen({{ x }}){% endmacro %}
+
+{% macro has_match(x, pattern) %}regexp_matches({{ x }}, {{ pattern | literal }}){% endmacro %}
+
+{# Faster than regexp_extract_all. #}
+{% macro split_words(x) -%}
+string_split({{ sql.replace_matches("lower(" ~ sql.in_pairs(x) ~ ")", sql.not_a_word, " ") }}, ' ')
+{%- endmacro %}
+
 {% macro insert_from_json(table, width) -%}
 INSERT INTO {{ table }}
 SELECT {{ range(1, width + 1) | numbered("cells[{}]") | join(", ") }}

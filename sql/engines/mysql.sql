@@ -50,6 +50,10 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 {{ _hash("CONCAT_WS(',', " ~ values | numbered("QUOTE({})") | join(", ") ~ ")") }}
 {%- endmacro %}
 
+{% macro row_hash(values) %}CAST(CONV(LEFT(HEX({{ sql.fingerprint(values) }}), 15), 16, 10) AS SIGNED){% endmacro %}
+
+{% macro character_length(x) %}CHAR_LENGTH({{ x }}){% endmacro %}
+
 {% macro fenced(select, width) %}
 {{ select }}    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} FROM DUAL WHERE 0
 {% endmacro %}

@@ -25,6 +25,31 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 {# Unlike IS NOT DISTINCT FROM, this can be hashed. #}
 {% macro fingerprint(values) %}{{ sql.exact("ROW(" ~ values | join(", ") ~ ")") }}{% endmacro %}
 
+{% macro row_hash(values) %}(hashtextextended({{ sql.fingerprint(values) }}, 0) & 9223372036854775807){% endmacro %}
+
+{% set code_point = "\\U{:08x}" %}
+{% set whole_match = "\\&" %}
+
+{# [:alnum:] leaves out fractions, superscripts and other numerals that are no decimal digits. #}
+{% set not_a_word = "[^[:alnum:]_" ~
+    "\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e" ~
+    "\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da" ~
+    "\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff" ~
+    "\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229" ~
+    "\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835" ~ "]+" %}
+
+{% macro has_match(x, pattern) %}{{ x }} ~ {{ pattern | literal }}{% endmacro %}
+
+{# ICU knows every script, whatever the server's locale. ASCII is much faster without it. #}
+{% macro split_words(x) -%}
+CASE WHEN octet_length(convert_to({{ x }}, 'UTF8')) = length({{ x }})
+    THEN regexp_split_to_array(lower({{ x }} COLLATE "C"), '[^a-z0-9_]+')
+    ELSE regexp_split_to_array(lower(({{ sql.in_pairs(x) }}) COLLATE "und-x-icu"), {{ sql.not_a_word | literal }}) COLLATE "C"
+END
+{%- endmacro %}
+
+{% macro array_distinct(x) %}ARRAY(SELECT DISTINCT unnest({{ x }})){% endmacro %}
+
 {# Compiling a wide query takes longer than running it. #}
 {% macro begin(level, autocommit) -%}
 {{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3

@@ -19,6 +19,27 @@
 
 {% macro fail(message, unknown) %}raise_error({{ message | literal }}){% endmacro %}
 
+{% macro row_hash(values) %}shiftrightunsigned(xxhash64({{ sql.fingerprint(values) }}), 1){% endmacro %}
+
+{% macro fingerprint(values) %}to_json(struct({% for x in values %}{{ x }} AS v{{ loop.index }}{{ ", " if not loop.last }}{% endfor %})){% endmacro %}
+
+{% set whole_match = "$0" %}
+
+{% macro replace_matches(x, pattern, new) %}regexp_replace({{ x }}, {{ pattern | literal }}, {{ new | literal }}){% endmacro %}
+
+{% macro split_words(x) %}split(lower({{ sql.in_pairs(x) }}), {{ sql.not_a_word | literal }}){% endmacro %}
+
+{% macro each_of(array) %}explode({{ array }}){% endmacro %}
+
+{# Nothing promises that two readers of a CTE see the same row numbers. #}
+{% macro document_key(x) %}sha2({{ x }}, 256){% endmacro %}
+{% set documents_share_keys = true %}
+{% set materialized = "" %}
+
+{% macro heaviest_words(weight, condition, count) -%}
+array_join(slice(sort_array(collect_list(struct(-({{ weight }}) AS lightness, word)) FILTER (WHERE {{ condition }})), 1, {{ count }}).word, ', ')
+{%- endmacro %}
+
 {% macro refresh(table) %}REFRESH TABLE {{ table }}{% endmacro %}
 
 {% macro drop_scratch(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}

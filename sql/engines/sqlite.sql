@@ -43,6 +43,11 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {% for some in values | batch(100) %}json_array({% for x in some %}CASE typeof({{ x }}) WHEN 'text' THEN hex({{ x }}) || '''' ELSE quote({{ x }}) END{{ ", " if not loop.last }}{% endfor %}){{ " || " if not loop.last }}{% endfor %}
 {%- endmacro %}
 
+{# SQLite has no hash function, so the connection is lent one. #}
+{% macro row_hash(values) %}nbsql_hash({{ sql.fingerprint(values) }}){% endmacro %}
+
+{% macro byte_length(x) %}LENGTH(CAST({{ x }} AS BLOB)){% endmacro %}
+
 {% macro fenced(select, width) %}
 {{ select }}    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} WHERE 0
 {% endmacro %}

@@ -5,7 +5,8 @@ SELECT
 {% set x = "x" ~ loop.index %}
     COUNT({{ x }}),
     {{ sql.rough_count_distinct(x) }},
-    {{ "MIN(" ~ x ~ "), MAX(" ~ x ~ ")" if value.family.is_numeric else "NULL, NULL" }}{{ "," if not loop.last }}
+{% set size = x if value.family.is_numeric else sql.byte_length(x) if value.family == "text" else "0" %}
+    MIN({{ size }}), MAX({{ size }}){{ "," if not loop.last }}
 {% endfor %}
 FROM (
     SELECT

@@ -1,5 +1,5 @@
 {# A value that is lost when its column is converted, if there is one. #}
-{% set text = sql.level(sql.groupable(old.sql, old.family), old.family) %}
+{% set text = engine.level(old) %}
 SELECT {{ text }} AS value
 FROM {{ source }} AS r
 WHERE TRIM({{ text }}) <> '' AND ({{ new.sql }}) IS NULL

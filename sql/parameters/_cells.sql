@@ -13,7 +13,7 @@ nbsql_levels AS (
     GROUP BY feature_id, level, second_level
 ),
 nbsql_classes AS (
-    SELECT class_id, weight * COUNT(*) OVER () / SUM(weight) OVER () AS relative_size
+    SELECT class_id, CASE WHEN weight > 0 THEN weight * COUNT(*) OVER () / SUM(weight) OVER () ELSE 1 END AS relative_size
     FROM {{ tables.class_counts }}
     WHERE version_id = {{ version_id | literal }}
 ),

@@ -1,7 +1,7 @@
 {# What both plans share: where the parameters are, and the term that each shape adds. #}
 
 {# A list of columns that a step hands on, each with its comma. #}
-{% macro pass_on(names) %}{% for name in names %}r.{{ name }}, {% endfor %}{% endmacro %}
+{% macro pass_on(names) %}{% for name in names | unique(case_sensitive=true) %}r.{{ name }}, {% endfor %}{% endmacro %}
 
 {% macro of_version(p, alias=none) -%}
 {{ alias ~ "." if alias }}version_id = {{ "(SELECT version_id FROM nbsql_version)" if p.follows_log else p.version.id | literal }}
@@ -31,39 +31,104 @@ MAX(CASE WHEN feature_id = {{ term.id }}{{ condition }} THEN {{ part }} END) AS 
 {%- endfor %}
 {%- endmacro %}
 
+{# ---- A text ---- #}
+
+{# Joins, under the term's alias, an aggregate over each row's words. The caller gives that
+   aggregate, grouped by _document, from the FROM item w that it is handed. A lateral subquery
+   splits its own row's text. Elsewhere the words of all `rows` are summed, and joined back. #}
+{% macro join_words(p, term, rows, along=[], condition="") -%}
+{% set input = term.inputs[0].name %}
+{% if p.ranks_rows_by == "lateral" %}
+    LEFT JOIN LATERAL (
+{{ caller("(SELECT " ~ pass_on(along) ~ "0 AS _document, " ~ sql.each_of("r." ~ input) ~ " AS word) AS w") }}    ) AS {{ term.alias }} ON TRUE
+{% else %}
+{% set words -%}
+(
+            SELECT {{ pass_on(along) }}_document, {{ sql.each_of(sql.words(term.bag, "_text")) }} AS word
+            FROM (SELECT {{ "DISTINCT " if sql.documents_share_keys }}{{ pass_on(along) }}r.{{ input }} AS _document, r.{{ input }}_text AS _text FROM {{ rows }} AS r) AS r
+        ) AS w
+{%- endset %}
+    LEFT JOIN (
+{{ caller(words) }}    ) AS {{ term.alias }} ON {{ term.alias }}._document = r.{{ input }}{{ condition }}
+{% endif %}
+{% endmacro %}
+
+{# Joins w to its words' rows of nbsql_log_likelihoods, reduced to these columns. #}
+{% macro join_vocabulary(p, term, alias, columns, by="level", class=none) -%}
+{% set lateral = p.ranks_rows_by == "lateral" %}
+JOIN {{ "LATERAL " if lateral }}(
+            SELECT {{ by }}{{ columns }}
+            FROM {{ p.tables.log_likelihoods }}
+            WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
+{% if lateral %}
+                AND {{ sql.same_level("level", "w.word") }}{{ " AND class_id = " ~ class if class }}
+{% endif %}
+            GROUP BY {{ by }}
+        ) AS {{ alias }} ON {{ alias }}.level = w.word{{ " AND " ~ alias ~ ".class_id = " ~ class if class }}
+{%- endmacro %}
+
+{% macro join_vocabulary_of(p, term, alias, class) -%}
+{{ join_vocabulary(p, term, alias, ", MAX(log_likelihood) AS log_likelihood", "level, class_id", class) }}
+{%- endmacro %}
+
 {# ---- One class at a time: the class is a column ---- #}
 
-{% macro class_constants(p, stage) -%}
-nbsql_gaussians_{{ stage.number }} AS (
-    SELECT
+{# The joins that term_of() reads for numbers and levels. A suffix tells two classes apart. #}
+{% macro joins_for(p, stage, class, suffix="") %}
+{% if stage.quadratics %}
+    LEFT JOIN (
+        SELECT
         class_id,
 {% for term in stage.quadratics %}
         {{ constants(term, term.alias) }}{{ "," if not loop.last }}
 {% endfor %}
-    FROM {{ p.tables.gaussians }}
-    WHERE {{ of_version(p) }} AND feature_id IN ({{ stage.quadratics | map(attribute="id") | join(", ") }})
-    GROUP BY class_id
-)
-{%- endmacro %}
-
-{# The joins that term_of() reads. A suffix tells two classes' joins apart. #}
-{% macro joins_for(p, stage, class, suffix="") %}
-{% if stage.quadratics %}
-    LEFT JOIN nbsql_gaussians_{{ stage.number }} AS g{{ suffix }} ON g{{ suffix }}.class_id = {{ class }}
+        FROM {{ p.tables.gaussians }}
+        WHERE {{ of_version(p) }} AND feature_id IN ({{ stage.quadratics | map(attribute="id") | join(", ") }})
+        GROUP BY class_id
+    ) AS g{{ suffix }} ON g{{ suffix }}.class_id = {{ class }}
 {% endif %}
-{% for term in stage.terms if term.shape == "lookup" %}
+{% for term in stage.lookups %}
 {% set alias = term.alias ~ suffix %}
+{% if p.indexed %}
     LEFT JOIN {{ p.tables.log_likelihoods }} AS {{ alias }}
         ON {{ of_version(p, alias) }} AND {{ alias }}.feature_id = {{ term.id }} AND {{ alias }}.class_id = {{ class }}
+{% else %}
+    LEFT JOIN (
+        SELECT DISTINCT {{ sql.join_key("level") }} AS level, {{ sql.join_key("second_level") }} AS second_level, class_id, log_likelihood
+        FROM {{ p.tables.log_likelihoods }}
+        WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
+    ) AS {{ alias }} ON {{ alias }}.class_id = {{ class }}
+{% endif %}
 {% for input in term.inputs %}
+{% set stored = alias ~ (".level" if loop.first else ".second_level") %}
 {% set level = sql.level("r." ~ input.name, "integer" if input.is_integer else "text") %}
-        AND {{ sql.same_level(alias ~ ".level", level) if loop.first else alias ~ ".second_level = " ~ level }}
+        AND {{ stored ~ " = " ~ sql.join_key(level) if not p.indexed else sql.same_level(stored, level) if loop.first else stored ~ " = " ~ level }}
 {% endfor %}
 {% endfor %}
 {% endmacro %}
+
+{# The hint that those joins are to small relations. #}
+{% macro small_joins(stage, suffixes=[""]) -%}
+{% set aliases = stage.lookups | map(attribute="alias") | list + (["g"] if stage.quadratics else []) %}
+{% for suffix in suffixes %}{{ sql.small(aliases | numbered("{}" ~ suffix)) }}{% endfor %}
+{%- endmacro %}
 
 {% macro term_of(term, suffix="") -%}
 {% if term.shape == "quadratic" %}{{ parabola(term, "g" ~ suffix ~ "." ~ term.alias) }}
 {%- else %}COALESCE({{ term.alias }}{{ suffix }}.log_likelihood, 0)
 {%- endif %}
+{%- endmacro %}
+
+{# ---- Decisions ---- #}
+
+{# What a rule makes of class k, given its score's gap to the best and its probability. The most
+   merit wins. `of_class` is the pattern of any class's probability. #}
+{% macro merit(rule, k, gap, probability, of_class) -%}
+{% if rule.excess is defined -%}
+{% set savings = [rule.mistake | literal ~ " * " ~ sql.not_tiny(probability)] %}
+{% for actual, excess in rule.excess.get(k, {}).items() %}{{ savings.append("(" ~ (-excess) | literal ~ ") * " ~ sql.not_tiny(of_class.format(actual))) or "" }}{% endfor %}
+{{ savings | added }}
+{%- elif k == rule.class_id -%}
+CASE WHEN {{ probability }} >= {{ rule.value | literal }} - 1e-12 THEN 1 ELSE -1e280 END
+{%- else %}{{ gap }}{% endif %}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# The pivoted plan: a score column for each class, in nbsql_scores. Lookups and most numbers
    are stated relative to the first class, which saves that class's terms. #}
-{% from "score/_terms.sql" import constants, of_version, parabola, pass_on %}
+{% from "score/_terms.sql" import constants, join_vocabulary, join_words, of_version, parabola, pass_on %}
 {% set scores = classes | numbered("_score_{}") %}
 {% set others = classes[1:] %}
 {% set columns = ["level", "second_level"] %}
@@ -28,7 +28,8 @@ nbsql_priors AS (
 {% for stage in stages %}
 {% set n = stage.number %}
 {% set packed = stage.packs | sum(start=[]) %}
-{% set lookups = stage.terms | selectattr("shape", "eq", "lookup") | reject("in", packed) | list if others else [] %}
+{% set lookups = stage.lookups | reject("in", packed) | list if others else [] %}
+{% set bags = stage.bags if others else [] %}
 {% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others else [] %}
 {% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
 {% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
@@ -56,7 +57,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% set terms = [("priors" if n == 1 else "r") ~ "._score_" ~ k] %}
 {% for term in parabolas if k or not term.shared %}{{ terms.append(parabola(term, "k." ~ term.alias ~ "_" ~ k)) or "" }}{% endfor %}
 {% if k %}
-{% for term in lookups %}{{ terms.append("COALESCE(" ~ term.alias ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
+{% for term in lookups + bags %}{{ terms.append("COALESCE(" ~ term.alias ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
 {% for pack in stage.packs %}{{ terms.append("pack_" ~ loop.index ~ ".odds_" ~ k) or "" }}{% endfor %}
 {% if dotted %}{{ terms.append("list_inner_product(r._powers, v.coefficients_" ~ k ~ ")") or "" }}{% endif %}
 {% endif %}
@@ -81,6 +82,15 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
         {{ levels_of(term, odds()) }}
         GROUP BY {{ columns[:term.inputs | length] | join(", ") }}
     ) AS {{ term.alias }} ON {{ matching(term) }}
+{% endfor %}
+{% for term in bags %}
+{% call(words) join_words(p, term, "nbsql_inputs") %}
+        SELECT {{ sql.small(["l"]) }} _document{% for k in others %}, SUM(odds_{{ k }}) AS odds_{{ k }}{% endfor %}
+
+        FROM {{ words }}
+        {{ join_vocabulary(p, term, "l", odds()) }}
+        GROUP BY _document
+{% endcall %}
 {% endfor %}
 {% endfilter %}
 ),

@@ -5,7 +5,7 @@ SELECT {{ sql.small(["classes"]) }}
 {% for name, expression in columns %}
     {{ expression }} AS {{ name | quote }}{{ "," if not loop.last }}
 {% endfor %}
-FROM nbsql_predictions AS r
+FROM {{ last_step }} AS r
 LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
 {% if order %}
 ORDER BY {{ order | join(", ") }}

@@ -1,23 +1,8 @@
 {# From a source's rows to nbsql_predictions, by either plan. #}
 {% from "score/_terms.sql" import clipped, distance, of_version %}
-{% set model = p.version.definition.model %}
-{% set numbered = (plan == "ranked" or top) and engine.ranks_rows_by != "lateral" %}
-{% if p.follows_log %}
--- The current version, if it is one that this text fits.
-nbsql_version AS (
-    SELECT CASE WHEN layout = {{ p.version.layout | literal }} THEN version_id END AS version_id
-    FROM {{ p.tables.models }}
-    WHERE model = {{ model | literal }}
-    ORDER BY sequence DESC
-    LIMIT 1
-),
-{% endif %}
-nbsql_classes AS (
-    SELECT c.class_id, {{ sql.typed("c.label", p.version.definition.label) }} AS label, c.log_prior
-    FROM (SELECT 1 AS one) AS always
-    LEFT JOIN {{ p.tables.log_priors }} AS c ON {{ of_version(p, "c") }}
-    WHERE COALESCE(c.class_id, {{ sql.fail("nbsql: the model was retrained or dropped since this query was made", "c.class_id") }}) >= 0
-),
+{% set plan, top, how = choice.plan, choice.top, p.ranks_rows_by %}
+{% set numbered = (plan == "ranked" or top or bags) and how != "lateral" %}
+{% include "score/_version.sql" %}
 {% if numbers %}
 nbsql_ranges AS (
     SELECT
@@ -30,7 +15,7 @@ nbsql_ranges AS (
 ),
 {% endif %}
 -- Each feature's level or number. NULL is missing, and adds nothing to any class.
-nbsql_inputs AS {{ "MATERIALIZED " if numbered and engine.ranks_rows_by == "lateral_on_number" }}(
+nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_number") }}(
 {% filter fence %}
     SELECT {{ sql.small(["n"] if numbers else []) }}
 {% for alias, expression in expressions.items() %}
@@ -43,6 +28,15 @@ nbsql_inputs AS {{ "MATERIALIZED " if numbered and engine.ranks_rows_by == "late
 {% set centre, spread = "n." ~ term.alias ~ "_centre", "n." ~ term.alias ~ "_spread" %}
 {% set x = clipped(number, centre, spread) %}
         {{ distance(x, centre, spread) if term.shared else x }} AS {{ term.inputs[0].name }},
+{% endfor %}
+{% for term in bags %}
+{% set name, text = term.inputs[0].name, term.bag.text %}
+{% if how == "lateral" %}
+        {{ sql.words(term.bag, text) }} AS {{ name }},
+{% else %}
+        {{ sql.document_key(text) }} AS {{ name }},
+        {{ text }} AS {{ name }}_text,
+{% endif %}
 {% endfor %}
         {{ sql.row_number if numbered else 0 }} AS _row
     FROM {{ source }} AS r

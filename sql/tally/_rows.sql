@@ -7,6 +7,4 @@ FROM {{ rows.source }} AS r
 
 {% macro label_key(rows) %}{{ sql.groupable(rows.label.sql, rows.label.family) }}{% endmacro %}
 
-{% macro label_text(rows) %}{{ sql.level(label_key(rows), rows.label.family) }}{% endmacro %}
-
 {% macro total_weight(rows) %}{{ "SUM(" ~ rows.weight ~ ")" if rows.weight else "COUNT(*)" }}{% endmacro %}

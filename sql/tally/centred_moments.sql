@@ -1,5 +1,4 @@
 {# The sums of moments.sql again, with each number measured from its own class's mean. #}
-{% from "tally/_rows.sql" import label_text %}
 {% from "tally/_sums.sql" import sums %}
 SELECT
     label,
@@ -15,7 +14,7 @@ FROM (
         {{ rows.weight or 1 }} AS weight,
         centres.label
     FROM {{ rows.source }} AS r
-    JOIN {{ centres }} AS centres ON centres.label = {{ label_text(rows) }}
+    JOIN {{ centres }} AS centres ON centres.label = {{ rows.label_text }}
 {% if rows.conditions %}
     WHERE {{ rows.conditions | join(" AND ") }}
 {% endif %}

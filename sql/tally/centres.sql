@@ -1,5 +1,5 @@
 {# Each class's range and mean, for numbers that one scan could not measure precisely. #}
-{% from "tally/_rows.sql" import from_rows, label_text %}
+{% from "tally/_rows.sql" import from_rows %}
 SELECT
     label,
 {% for number in numbers %}
@@ -15,7 +15,7 @@ FROM (
         {{ sql.finite(number) }} AS x{{ loop.index }},
 {% endfor %}
         {{ rows.weight or 1 }} AS weight,
-        {{ label_text(rows) }} AS label
+        {{ rows.label_text }} AS label
     {{ from_rows(rows) }}
 ) AS numbers
 GROUP BY label

@@ -2,7 +2,8 @@
 SELECT
     feature_id, level, second_level, label,
     {{ sql.as_integer("SUM(row_count)") }} AS row_count,
-    SUM(weight) AS weight
+    SUM(weight) AS weight,
+    SUM(ABS(weight)) AS turnover
 FROM (
 {% for part, sign in parts %}
     SELECT feature_id, level, second_level, label, {{ sign }} * row_count AS row_count, {{ sign }} * weight AS weight

@@ -1,0 +1,10 @@
+{# One of the evaluations, over `judged`: predictions with their true label's text as _actual. #}
+{% set has_label = "TRIM(r._actual) <> ''" %}
+{% macro shown(text) %}{{ text if label.family == "text" else sql.typed(text, label) }}{% endmacro %}
+-- nbsql evaluation, by {{ by }}
+WITH {{ steps ~ "," if steps }}
+nbsql_labels AS (
+    SELECT class_id, {{ sql.exact("label") }} AS label FROM {{ sql.rows(["class_id", "label"], labels) }} AS listed
+),
+{% include "evaluate/_scored.sql" if needs_probabilities else "evaluate/_outcomes.sql" %}
+{% include "evaluate/" ~ by ~ ".sql" %}
