@@ -115,7 +115,8 @@ def test_a_label_that_the_model_never_saw_is_a_miss(memory):
 
 @pytest.mark.engines(but=["spark"])
 def test_a_fold_for_each_row_equals_leaving_each_out(backend, db):
-    columns, rows = mixed(12, "ABC", seed=3)
+    columns, rows = mixed(12)
+    rows = [[n, c, n * 7 % 5 + n / 9, "ABC"[n % 3]] for n, c, _, _ in rows]
     rows[0][1] = "only here"
     model = db.train("m", backend.create("t", columns, rows), target="y")
     before, dicts = backend.tables(), as_dicts(columns, rows)

@@ -27,7 +27,8 @@ def test_a_model_from_duckdb_scores_anywhere(backend, memory, keep):
     sql = model.export_sql("t", dialect=backend.name, keep=keep)
     assert jinja2.Template(sql).render() == sql
     wanted = by_id(model.predict(dicts + dicts[:1], keep=keep).rows())
-    assert_same_rows(by_id(backend.query(sql)), wanted)
+    got = [row | {"flag": bool(row["flag"])} if not keep else row for row in backend.query(sql)]
+    assert_same_rows(by_id(got), wanted)
     assert backend.tables() == {"t"}
 
 

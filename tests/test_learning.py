@@ -128,7 +128,7 @@ def test_a_class_can_be_left_with_one_value(memory):
 def test_types_widen_to_hold_new_labels_and_levels(backend, db):
     backend.create("t", {"n": "TINYINT", "y": "ENUM('a', 'b')"}, [[1, "a"], [2, "b"]])
     model = db.train("m", "t", target="y", categorical="n").update([{"n": 1.5, "y": "c"}])
-    assert [row["predicted_y"] for row in model.predict("t").rows()] == ["a", "b"]
+    assert {row["n"]: row["predicted_y"] for row in model.predict("t").rows()} == {1: "a", 2: "b"}
     assert model.predict([{"n": 1.5}]).rows()[0]["predicted_y"] == "c"
 
 

@@ -22,8 +22,8 @@ def test_kinds_are_inferred_and_skips_are_noted(backend, db):
             n % 7,
             n + n // 4,
             f"{n}@example.org",
-            "ab"[n % 2],
-            n % 2,
+            "aab"[n % 3],
+            n // 2 % 2,
             n * n / 7,
             [None, " ", *"AB" * 9][n % 20],
         ]

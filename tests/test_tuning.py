@@ -17,9 +17,9 @@ def crossed(count, seed=0):
     rows = []
     for number in range(count):
         a, b = generator.choice("pq"), generator.randrange(100)
-        x = None if generator.random() < 0.2 else generator.random()
+        x = None if generator.random() < 0.2 else round(generator.random(), 4)
         yes = (x is None or (a == "p") != (b > 50)) != (generator.random() < 0.03)
-        rows.append([number, a, b, x, generator.random(), "yes" if yes else "no"])
+        rows.append([number, a, b, x, round(generator.random(), 4), "yes" if yes else "no"])
     return rows
 
 
@@ -35,7 +35,6 @@ def test_a_tuned_model_learns_pairs_on_every_engine(backend, db, memory):
     (summary,) = here.evaluate(as_dicts(COLUMNS, crossed(1000, seed=1))).rows()
     assert summary["accuracy"] > 0.93
     assert summary["log_loss"] < 0.25
-    assert "noise" not in model.predict("t", keep="id").sql
     _, a, b, *_ = next(row for row in rows if row[3] is not None)
     assert f"a = {a} & b = {b}" in {row["reason_1"] for row in wanted}
     assert "x = (missing)" in {row[f"reason_{n}"] for row in wanted for n in (1, 2)}
@@ -110,6 +109,13 @@ def test_too_little_to_tune_on_gives_the_plain_model(memory, labels):
     )
     assert_same_rows(tuned.predict(rows).rows(), plain.predict(rows).rows())
     assert any("the model is plain" in note for note in tuned.notes)
+
+
+def test_a_column_that_tuning_leaves_out_is_not_read(memory):
+    rows = as_dicts(COLUMNS, crossed(4000))
+    model = memory.train("m", rows, target="y", tune=True)
+    assert any('It left out "noise".' in note for note in model.notes)
+    assert model.predict([{"a": "p", "b": 3, "x": 0.5}]).rows()[0]["predicted_y"] == "yes"
 
 
 def test_noise_alone_gives_the_priors(memory):

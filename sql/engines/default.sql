@@ -148,6 +148,10 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# A probability that can be multiplied without an underflow error. #}
 {% macro not_tiny(x) %}{{ "CASE WHEN " ~ x ~ " > 1e-30 THEN " ~ x ~ " ELSE 0e0 END" if engine.raises_on_overflow else x }}{% endmacro %}
 
+{# A window's sum of numbers from 0 to 1. Identical rows must get identical sums, or they would
+   not tie when they are ranked. #}
+{% macro sum_over(x, partition) %}SUM({{ x }}) OVER ({{ partition ~ " ORDER BY _class ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" if partition }}){% endmacro %}
+
 {% macro ceil_of_negative(x) %}CEIL({{ x }}){% endmacro %}
 
 {% macro square(x) %}CASE WHEN ABS({{ x }}) < 1e-154 THEN 0e0 ELSE ({{ x }}) * ({{ x }}) END{% endmacro %}

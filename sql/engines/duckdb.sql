@@ -22,6 +22,9 @@
 {# A whole number from 0 up, that is the same for rows with the same values. #}
 {% macro row_hash(values) %}CAST(hash(hash({{ values | join(", ") }})) >> 1 AS BIGINT){% endmacro %}
 
+{# Its rows come in any order, which changes a sum of doubles and not one of integers. #}
+{% macro sum_over(x, partition) %}(SUM(CAST({{ x }} * 1e18 AS BIGINT)) OVER ({{ partition }}) / 1e18){% endmacro %}
+
 {% macro byte_length(x) %}strlen({{ x }}){% endmacro %}
 
 {% macro has_match(x, pattern) %}regexp_matches({{ x }}, {{ pattern | literal }}){% endmacro %}

@@ -9,7 +9,7 @@ nbsql_evidence_0 AS (
     SELECT
         {{ pass_on(kept[:-2] + inputs + texts) }}
         {{ subject }} AS _subject,
-        {{ "_other" if classes > 2 else classes - 1 ~ " - " ~ subject }} AS _other
+        {{ "_other" if classes > 2 else (classes - 1) ~ " - " ~ subject }} AS _other
     FROM nbsql_predictions AS r
 {% endfilter %}
 ),
@@ -57,7 +57,7 @@ nbsql_evidence_{{ stage.number }} AS (
 {% endfor %}
 nbsql_evidence AS (
     SELECT
-        {{ pass_on(kept[:-1] + found | select("like", "_words_.*") | list) }}
+        {{ pass_on(kept[:-1] + stages | sum("bags", []) | map(attribute="id") | numbered("_words_{}")) }}
 {% for witness in witnesses %}
         {{ witness.terms | numbered("_term_{}") | added if witness.terms else sql.as_double(0) }} AS _evidence_{{ loop.index }},
 {% endfor %}

@@ -6,6 +6,6 @@
         {{ sql[type](column) }} AS {{ column }},
 {% endfor %}
         {{ version_id | literal }} AS version_id
-    FROM {{ sql.rows(types, rows) }} AS listed
+    FROM {{ sql.rows(types | list, rows) }} AS listed
 ),
 {% endfor %}

@@ -3,10 +3,7 @@ SELECT
     class_id,
     label,
     -- No evidence can make up for -1e250, and unlike -infinity it can be subtracted.
-    CASE
-        WHEN share > 0 THEN LN(share) - LN(SUM(share) OVER ()) + bias
-        ELSE -1e250
-    END AS log_prior,
+    COALESCE(LN(NULLIF(share, 0)) - LN(SUM(share) OVER ()) + bias, -1e250) AS log_prior,
     version_id
 FROM (
     SELECT version_id, class_id, label, bias, COALESCE(prior, weight) AS share

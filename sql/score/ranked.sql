@@ -49,7 +49,7 @@ nbsql_sum_{{ stage.number }} AS (
 
 {# Each class with its probability, and beside it what is needed of the row's other classes. #}
 {%- macro softmax(last_column) %}
-{% set total = "SUM(" ~ sql.exp("_gap") ~ ") OVER (" ~ per_row ~ ")" %}
+{% set total = sql.sum_over(sql.exp("_gap"), per_row) %}
 {% set in_order = "OVER (" ~ per_row ~ " " ~ best_first ~ " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)" %}
     SELECT
         {{ pass_on(along) }}_class, _probability
