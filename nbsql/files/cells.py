@@ -12,6 +12,7 @@ from nbsql.files import spellings
 from nbsql.files.file import File
 
 _SAMPLE_CELLS = 20_000
+_FREE_TEXT_VALUES = 40
 _FILLER = "filler"
 
 
@@ -26,8 +27,8 @@ class Cells:
     notes: tuple[str, ...] = ()
     header: Sequence[str] = ()
     delimiter: str | None = None
-    decimal: str | None = None
-    """The mark, where the format fixes it."""
+    stores_numbers: bool = False
+    """Whether the format has numbers of its own, which come with a decimal point."""
     typed: frozenset[str] | None = None
     """For a format that has types, the columns that are not text."""
 
@@ -38,6 +39,7 @@ class Seen(NamedTuple):
     cells: int
     distinct: int
     example: str
+    is_padded: bool
 
 
 Spelled = dict[str, Seen]
@@ -52,12 +54,16 @@ class Survey:
 
 
 def render(template: str, cells: Cells, file: File, **variables: Any) -> str:
+    patterns = dict(spellings.PATTERNS)
+    if cells.stores_numbers and not file.decimal:
+        del patterns["point_or_thousands"]
     return DUCKDB.render(
         f"files/{template}",
         cells=cells,
         markers=spellings.MARKERS if file.missing is None else file.missing,
         no_number=sorted(spellings.NO_NUMBER) if file.missing is None else [""],
-        patterns=spellings.PATTERNS,
+        patterns=patterns,
+        totals=spellings.TOTALS,
         **variables,
     )
 
@@ -77,15 +83,19 @@ def survey(cells: Cells, file: File, connection: duckdb.DuckDBPyConnection) -> S
     texts = [column for column in cells.names if column not in (cells.typed or ())]
     if not texts:
         return Survey()
-    limit = max(_SAMPLE_CELLS // len(texts), 50)
+    limit = max(_SAMPLE_CELLS // len(texts), 200)
     found = scan(texts, {}, limit)
     if _total(found[texts[0]]) + _total(found[_FILLER]) == limit:
         # Most cells are spelled like those in the first rows, which is far cheaper to confirm.
         usual = {column: _commonest(found[column]) for column in texts}
         found[_FILLER] = {}
         for column, spelled in scan(texts, usual).items():
-            found[column] |= spelled
-        if mixed := [column for column in texts if _mixes_numbers_and_text(found[column])]:
+            for spelling, seen in spelled.items():
+                early = found[column].get(spelling, seen)
+                found[column][spelling] = max(early, seen)._replace(
+                    is_padded=early.is_padded or seen.is_padded
+                )
+        if mixed := [c for c in texts if usual[c] != "free" and _mixes_numbers_and_text(found[c])]:
             found |= scan(mixed, {})
     return Survey({column: found[column] for column in texts}, _total(found[_FILLER]))
 
@@ -96,7 +106,10 @@ def _total(spelled: Spelled) -> int:
 
 def _commonest(spelled: Spelled) -> str:
     present = [spelling for spelling in spelled if spelling not in spellings.BLANK]
-    return max(present, key=lambda spelling: spelled[spelling].cells, default="blank")
+    usual = max(present, key=lambda spelling: spelled[spelling].cells, default="blank")
+    # Sentences and codes stay text, whatever comes later.
+    is_free = usual in ("word", "mixed") and spelled[usual].distinct > _FREE_TEXT_VALUES
+    return "free" if is_free else usual
 
 
 def _mixes_numbers_and_text(spelled: Spelled) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -82,34 +83,49 @@ def read_delimited(
             for t, lines in texts
         ]
 
-    # Tab-separated files often take quotes for plain text.
-    escapes = [_DOUBLED, _NO_QUOTES if first.delimiter == "\t" else _BACKSLASH]
-    faults = []
-    for escape in escapes:
-        found = tables(escape)
-        if is_alike and len({table.layout for table in found}) == 1:
-            head = replace(first, escape=escape).head(first_lines)
-            data = [record for record in head if record.line >= found[0].layout.first_line]
-            cells = cells_of(
-                found,
-                paths,
-                delimiter=first.delimiter,
-                escape=escape,
-                skip=first.skip + len(head) - len(data),
-                is_gzip=first.part.is_gzip,
-            )
-            try:
-                if _starts_alike(cells, data, connection):
-                    return cells, survey(cells, file, connection)
-            except duckdb.InvalidInputException:
-                pass  # DuckDB cannot say on which line, nor read past mixed line ends
-        try:
-            if escape != _BACKSLASH:  # Python would also drop the backslashes of a path
-                cells = copied(found, scratch, first.delimiter)
+    def in_place(found: list[Table], escape: str) -> tuple[Cells, Survey] | None:
+        if not is_alike or len({table.layout for table in found}) > 1:
+            return None
+        head = replace(first, escape=escape).head(first_lines)
+        data = [record for record in head if record.line >= found[0].layout.first_line]
+        cells = cells_of(
+            found,
+            paths,
+            delimiter=first.delimiter,
+            escape=escape,
+            skip=first.skip + len(head) - len(data),
+            is_gzip=first.part.is_gzip,
+            is_copy=False,
+        )
+        # DuckDB cannot say on which line a fault is, nor read past mixed line ends.
+        with suppress(duckdb.InvalidInputException):
+            if _starts_alike(cells, data, connection):
                 return cells, survey(cells, file, connection)
-        except LineError as fault:
-            faults.append(fault)
-    raise max(faults, key=lambda fault: fault.line)
+        return None
+
+    def by_copy(found: list[Table]) -> tuple[Cells, Survey]:
+        cells = copied(found, scratch, first.delimiter)
+        return cells, survey(cells, file, connection)
+
+    found = tables(_DOUBLED)
+    try:
+        return in_place(found, _DOUBLED) or by_copy(found)
+    except LineError as fault:
+        if first.delimiter != "\t":
+            # Not by copy, as Python would also drop the backslashes of a path.
+            if escaped := in_place(tables(_BACKSLASH), _BACKSLASH):
+                return escaped
+            raise
+        # Tab-separated files often take quotes for plain text, but then not around names.
+        found = tables(_NO_QUOTES)
+        if any(name.startswith('"') for name in found[0].layout.header):
+            raise
+        try:
+            cells, surveyed = in_place(found, _NO_QUOTES) or by_copy(found)
+        except LineError as other:
+            raise max(fault, other, key=lambda each: each.line) from None
+        note = f"Took quotes for plain text, because one on line {fault.line} does not close."
+        return replace(cells, notes=(*cells.notes, note)), surveyed
 
 
 def _start_of(part: Part, file: File) -> tuple[_Text, list[str]]:

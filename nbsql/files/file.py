@@ -2,12 +2,17 @@
 
 import io
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Self
 
-from nbsql.errors import OptionError
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError, OptionError
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+KnownLevels = Callable[[str], Sequence[str]]
+"""Gives the levels that a model has for a column."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +80,12 @@ class FileColumn:
     """What a typed result shows."""
     verbatim: str
     """What a CSV result shows."""
+    fault: Callable[[], NbsqlError] | None = None
+    """Why it cannot be a feature as it is. Finding the line takes time, so that waits."""
+
+    @classmethod
+    def as_stored(cls, name: str, column: str) -> Self:
+        return cls(name, f"r.{column}", f"r.{column}", f"r.{column}")
 
 
 @dataclass(frozen=True)
@@ -83,6 +94,10 @@ class FileRows:
     """A FROM item that any DuckDB can read."""
     columns: tuple[FileColumn, ...]
     notes: tuple[str, ...] = ()
+    position: str = DUCKDB.sql.row_number
+    """An expression that grows from each row to the next."""
+    is_columnar: bool = False
+    """Whether scanning it again is cheaper than a copy."""
     durable: bool = True
     """Whether another process could read `source`."""
     scratch: object = field(default=None, repr=False, compare=False)

@@ -83,7 +83,8 @@ def find_parts(file: File, connection: duckdb.DuckDBPyConnection) -> tuple[list[
     if path.is_file():
         return [Part(path.absolute(), name)], glob.escape(str(path.absolute()))
     if path.is_dir():
-        raise NbsqlError(f'"{name}" is a folder. Name a file, or several as in "{path / "*.csv"}".')
+        glob_hint = path / ("*.parquet" if any(path.glob("*.parquet")) else "*.csv")
+        raise NbsqlError(f'"{name}" is a folder. Name a file, or several as in "{glob_hint}".')
     if path.exists():
         raise NbsqlError(f'"{name}" is a stream, which cannot be read twice. Save it as a file.')
     pattern = str(Path(glob.escape(str(Path.cwd())), path))

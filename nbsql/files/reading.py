@@ -2,8 +2,10 @@
 
 import codecs
 import glob
+import json
+import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 
@@ -12,9 +14,9 @@ import duckdb
 from nbsql.columns import Family
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, OptionError
-from nbsql.files.cells import Cells, survey
+from nbsql.files.cells import Cells, Survey, survey
 from nbsql.files.delimited import read_delimited
-from nbsql.files.file import File, FileColumn, FileRows
+from nbsql.files.file import File, FileColumn, FileRows, KnownLevels
 from nbsql.files.paths import Part, Scratch, find_parts
 from nbsql.files.tables import copied
 from nbsql.files.values import typed_rows
@@ -29,14 +31,23 @@ _OPTIONS = {
 _JSON_TEXT_FAMILIES = {Family.TEXT, Family.DATE, Family.NULL}
 
 
-def read_file(file: File, needs: Mapping[str, Family]) -> FileRows:
-    """Checks the whole file, and reads the columns in `needs` as those families."""
+def read_file(
+    file: File, needs: Mapping[str, Family], known: KnownLevels | None = None
+) -> FileRows:
+    """Checks the whole file, and reads the columns in `needs` as those families.
+
+    Family.NULL asks for levels, in whichever type loses none. `known` comes with a model.
+    """
     scratch = Scratch()
     try:
         # A statement that failed on the caller's connection would abort their transaction.
         with closing(duckdb.connect(config={"autoinstall_known_extensions": False})) as connection:
             connection.execute("SET enable_progress_bar = false")
-            rows = _read(file, needs, scratch, connection)
+            parts, pattern = find_parts(file, connection)
+            if (file_format := _format_of(parts, file)) == "Parquet":
+                return _parquet(pattern, parts[0].name != file.path, connection)
+            found = _cells(file, file_format, parts, pattern, needs, scratch, connection)
+        rows = typed_rows(*found, file, needs, known)
     except duckdb.InterruptException:
         raise
     except duckdb.Error as error:
@@ -47,16 +58,25 @@ def read_file(file: File, needs: Mapping[str, Family]) -> FileRows:
     return replace(rows, durable=not scratch.used, scratch=scratch)
 
 
-def _read(
-    file: File, needs: Mapping[str, Family], scratch: Scratch, connection: duckdb.DuckDBPyConnection
-) -> FileRows:
-    parts, pattern = find_parts(file, connection)
-    file_format = _format_of(parts, file)
-    if file_format == "Parquet":
-        source = DUCKDB.render("files/parquet", path=pattern, is_glob=parts[0].name != file.path)
-        names = connection.sql(DUCKDB.render("files/first_rows", source=source, limit=0)).columns
-        return FileRows(source, tuple(FileColumn(n, *[f"r.{DUCKDB.quote(n)}"] * 3) for n in names))
+def _parquet(pattern: str, is_glob: bool, connection: duckdb.DuckDBPyConnection) -> FileRows:
+    source = DUCKDB.render("files/parquet", path=pattern, is_glob=is_glob)
+    names = connection.sql(DUCKDB.render("files/first_rows", source=source, limit=0)).columns
+    columns = tuple(FileColumn.as_stored(name, DUCKDB.quote(name)) for name in names)
+    rows = FileRows(source, columns, is_columnar=True)
+    if {"file_index", "file_row_number"} & {name.lower() for name in names}:  # they hide DuckDB's
+        return rows
+    return replace(rows, position=DUCKDB.render("files/parquet_position"))
 
+
+def _cells(
+    file: File,
+    file_format: str,
+    parts: Sequence[Part],
+    pattern: str,
+    wanted: Collection[str],
+    scratch: Scratch,
+    connection: duckdb.DuckDBPyConnection,
+) -> tuple[Cells, Survey]:
     paths = [pattern]
     is_utf8 = codecs.lookup(file.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
     has_bom = any(part.first_bytes().startswith(codecs.BOM_UTF8) for part in parts)
@@ -64,15 +84,13 @@ def _read(
         parts = [scratch.in_utf8(part, None if is_utf8 else file.encoding) for part in parts]
         paths = [glob.escape(str(part.path)) for part in parts]
     if file_format == "CSV":
-        return typed_rows(
-            *read_delimited(parts, paths, file, needs, scratch, connection), file, needs
-        )
+        return read_delimited(parts, paths, file, wanted, scratch, connection)
     if file_format == "JSON":
         cells = _json_cells(parts, paths, connection)
     else:
-        cells = copied([sheet_table(part, file, needs) for part in parts], scratch)
-    cells = replace(cells, decimal=".", delimiter=None)
-    return typed_rows(cells, survey(cells, file, connection), file, needs)
+        cells = copied([sheet_table(part, file, wanted) for part in parts], scratch)
+    cells = replace(cells, stores_numbers=True, delimiter=None)
+    return cells, survey(cells, file, connection)
 
 
 def _format_of(parts: Sequence[Part], file: File) -> str:
@@ -102,12 +120,7 @@ def _json_cells(
         found = connection.sql(DUCKDB.render("files/first_rows", source=guess, limit=0))
         types = dict(zip(found.columns, map(str, found.types), strict=True))
     except (duckdb.InvalidInputException, duckdb.BinderException) as error:
-        if "utf-8" in str(error).lower():
-            raise parts[0].wrong_encoding() from error
-        cause = DUCKDB.explain(error).partition("Error: ")[2].split(". ")[0].rstrip(". ")
-        raise NbsqlError(
-            f'File "{name}" must hold a JSON array of objects, or one object on each line. {cause}.'
-        ) from error
+        raise _json_fault(parts) from error
     # Strings, and columns of mixed or unknown type, are read like the cells of a CSV file.
     for key, type_name in types.items():
         if type_name in ("JSON", "UUID") or DUCKDB.family(type_name) in _JSON_TEXT_FAMILIES:
@@ -119,3 +132,21 @@ def _json_cells(
         lambda _name, _value: f'File "{name}"',
         typed=frozenset(column for column, key in names.items() if types[key] != "VARCHAR"),
     )
+
+
+def _json_fault(parts: Sequence[Part]) -> NbsqlError:
+    """DuckDB counts lines and records loosely, so Python finds the place."""
+    shape = "must hold a JSON array of objects, or one object on each line"
+    for part in parts:
+        with part.text() as stream:
+            is_by_line = re.fullmatch(r"\s*\{.*\}\s*", stream.readline())
+            stream.seek(0)
+            for above, text in enumerate(stream if is_by_line else [stream.read()]):
+                try:
+                    json.loads(text.rstrip() or "{}")
+                except json.JSONDecodeError as fault:
+                    return NbsqlError(
+                        f'Line {above + fault.lineno} of "{part.name}" is not valid JSON: '
+                        f"{fault.msg}. The file {shape}."
+                    )
+    return NbsqlError(f'File "{parts[0].name}" {shape}, with no two keys that differ only in case.')

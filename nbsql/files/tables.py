@@ -60,13 +60,12 @@ def copied(tables: Sequence[Table], scratch: Scratch, delimiter: str = ",") -> C
     """Joins the tables by column name into one regular CSV file."""
     path = scratch.new_file()
     with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL)
+        writer = csv.writer(stream, delimiter=delimiter, quoting=csv.QUOTE_ALL, lineterminator="\n")
         for table in tables:
             order = _positions(table, tables[0])
             writer.writerows([cells[index] for index in order] for _, cells in table.rows())
-    return cells_of(
-        tables, [glob.escape(str(path))], delimiter=delimiter, escape='"', skip=0, is_gzip=False
-    )
+    dialect = {"escape": '"', "is_copy": True, "skip": 0, "is_gzip": False}
+    return cells_of(tables, [glob.escape(str(path))], delimiter=delimiter, **dialect)
 
 
 def _positions(table: Table, first: Table) -> list[int]:

@@ -16,7 +16,7 @@ from nbsql.files.layout import HEAD_ROWS, Record, find_layout
 from nbsql.files.paths import Part
 from nbsql.files.tables import Table
 
-_ESCAPED_CHARACTER = re.compile(r"_x(00[01][0-9A-F])_")
+_ESCAPED_CHARACTER = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 
 def sheet_table(part: Part, file: File, wanted: Collection[str]) -> Table:

@@ -5,14 +5,6 @@
 
 {% macro listed(texts) %}({{ texts | map("literal") | join(", ") }}){% endmacro %}
 
-{# Day and month are told apart only by what fits: dates are no features unless they are named. #}
-{% macro local_date(x) -%}
-try_strptime({{ x }}, [
-{%- for day in ["%d/%m/%y", "%m/%d/%y", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%m-%Y", "%m-%d-%Y", "%Y/%m/%d", "%d %b %Y", "%d-%b-%y", "%d-%b-%Y", "%b %d, %Y"] -%}
-'{{ day }}', '{{ day }} %H:%M', '{{ day }} %H:%M:%S'{{ ", " if not loop.last }}
-{%- endfor %}])
-{%- endmacro %}
-
 {# A row that is empty or repeats the header. In a table of one column, either may be a value. #}
 {% macro is_filler(cells) -%}
 {% if cells.typed is not none or cells.names | length == 1 %}

@@ -1,13 +1,18 @@
 {# How the cells of each column are spelled, leaving out those that have its `usual` spelling. #}
-{% from "files/_cells.sql" import trimmed, listed, local_date, is_filler %}
+{% from "files/_cells.sql" import trimmed, listed, is_filler %}
+{% set timestamp = "'[0-9-]{10}[ T][0-9:.]+'" %}
+{% set zoned = "'[0-9-]{10}[ T][0-9:.]+ ?(Z|UTC|[-+][0-9:]+)'" %}
 {% macro is_usual(x, spelling) -%}
 {% if spelling == "whole" %}CAST(TRY_CAST({{ x }} AS BIGINT) AS VARCHAR) = {{ x }} AND strlen({{ x }}) < 19
 {%- elif spelling == "point" %}TRY_CAST({{ x }} AS DOUBLE) IS NOT NULL
-{%- elif spelling in ("word", "mixed") %}{{ x }} >= 'A' AND {{ x }} NOT IN {{ listed([""] + markers | list) }} AND NOT contains({{ x }}, chr(10))
+{%- elif spelling in ("word", "mixed", "free") %}{{ x }} >= '{{ "!" if spelling == "free" else "A" }}' AND {{ x }}[-1] > ' '
+            AND {{ x }} NOT IN {{ listed(markers | list + (totals | list if x == "c0" else [""])) }}
+            AND NOT contains({{ x }}, chr(10)) AND NOT contains({{ x }}, chr(160))
 {%- elif spelling == "date" %}CAST(TRY_CAST({{ x }} AS DATE) AS VARCHAR) = {{ x }}
-{%- elif spelling == "timestamp" %}CAST(TRY_CAST({{ x }} AS TIMESTAMP) AS VARCHAR) = {{ x }}
+{%- elif spelling == "timestamp" %}regexp_full_match({{ x }}, {{ timestamp }}) AND TRY_CAST({{ x }} AS TIMESTAMP) IS NOT NULL
+{%- elif spelling == "local_date" %}regexp_full_match({{ x }}, {{ patterns[spelling] | literal }}) OR regexp_full_match({{ x }}, {{ zoned }})
 {%- elif spelling == "region" %}{{ x }} <> 'NA' AND regexp_full_match({{ x }}, {{ patterns[spelling] | literal }})
-{%- elif spelling in patterns %}regexp_full_match({{ x }}, {{ patterns[spelling] | literal }})
+{%- elif spelling in patterns and spelling != "total" %}regexp_full_match({{ x }}, {{ patterns[spelling] | literal }})
 {%- else %}FALSE
 {%- endif %}
 {%- endmacro %}
@@ -31,17 +36,18 @@ unusual AS (
     FROM file_rows
 ),
 cells AS (
-    SELECT is_filler, unnest(range({{ columns | length }})) AS position, unnest(texts) AS text
+    SELECT is_filler, unnest(range({{ columns | length }})) AS position, unnest(texts) AS cell
     FROM unusual
     WHERE is_filler OR list_count(texts) > 0
 ),
 texts AS (
     SELECT
         CASE WHEN NOT is_filler THEN position END AS position,
-        CASE WHEN is_filler THEN '' ELSE {{ trimmed("text") }} END AS text,
-        COUNT(*) AS n
+        CASE WHEN is_filler THEN '' ELSE {{ trimmed("cell") }} END AS text,
+        COUNT(*) AS n,
+        bool_or(cell <> {{ trimmed("cell") }}) AS is_padded
     FROM cells
-    WHERE CASE WHEN is_filler THEN position = 0 ELSE text IS NOT NULL END
+    WHERE CASE WHEN is_filler THEN position = 0 ELSE cell IS NOT NULL END
     GROUP BY 1, 2
 )
 SELECT
@@ -53,24 +59,24 @@ SELECT
 {% for spelling, pattern in patterns.items() %}
         WHEN regexp_full_match(text, {{ pattern | literal }}) THEN '{{ spelling }}'
 {% endfor %}
-{% if cells.delimiter == "\t" or (cells.delimiter and cells.names | length > 2) %}
+{% if cells.delimiter and cells.names | length > (2 if cells.delimiter == "," else 1) %}
         {# Two stray quotes make one cell of all the rows between them. #}
         WHEN contains(text, chr(10))
-            AND len(string_split(split_part(text, chr(10), 2), {{ cells.delimiter | literal }})) = {{ cells.names | length }}
-            AND {{ cells.names | length }} > 1 THEN 'rows'
+            AND len(string_split(text, {{ cells.delimiter | literal }})) - 1
+                = (len(string_split(text, chr(10))) - 1) * {{ cells.names | length - 1 }} THEN 'rows'
 {% endif %}
-        WHEN NOT regexp_matches(text, '\pN') THEN 'word'
-        WHEN regexp_matches(text, '^\d{4}-\d\d-\d\d') AND TRY_CAST(text AS TIMESTAMP) IS NOT NULL THEN CASE
+        WHEN NOT regexp_matches(text, '[0-9\x{FF10}-\x{FF19}]') THEN 'word'
+        WHEN regexp_matches(text, '^\d{4}-\d\d-\d\d($|[ T]\d\d:\d\d)') THEN CASE
+            WHEN TRY_CAST(text AS TIMESTAMP) IS NULL THEN 'local_date'
             WHEN length(text) = 10 THEN 'date'
-            WHEN regexp_full_match(text, '.{10}[ T][\d:.]+') THEN 'timestamp'
+            WHEN regexp_full_match(text, {{ timestamp }}) THEN 'timestamp'
             ELSE 'local_date'
         END
-        WHEN regexp_full_match(text, '\w{1,4}[-/. ]\w{1,3}[-/., ]+\d{1,4}( [\d:]+)?')
-            AND {{ local_date("text") }} IS NOT NULL THEN 'local_date'
         ELSE 'mixed'
     END AS spelling,
     CAST(SUM(n) AS BIGINT) AS cells,
     COUNT(*) AS different,
-    MIN(text) AS example
+    MIN(text) AS example,
+    bool_or(is_padded) AS is_padded
 FROM texts
 GROUP BY 1, 2

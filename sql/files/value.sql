@@ -1,17 +1,17 @@
 {# One column of text, read as text, as a number or as another type. #}
-{% from "files/_cells.sql" import trimmed, listed, local_date %}
-{% set missing = ["", ] + markers | reject("eq", "NA" if reading == "text" and keeps_na else none) | list %}
-{% set text %}CASE WHEN {{ trimmed(x) }} NOT IN {{ listed(missing) }} THEN {{ trimmed(x) }} END{% endset %}
+{% from "files/_cells.sql" import trimmed, listed %}
+{% set bare = trimmed(x) if is_padded else x %}
+{% set text = "CASE WHEN " ~ bare ~ " NOT IN " ~ listed(missing) ~ " THEN " ~ bare ~ " END" if missing else x %}
 {% if reading == "text" %}
 {{ text }}
-{% elif reading == "cast" and type == "TIMESTAMP" %}
-COALESCE({{ local_date(text) }}, TRY_CAST({{ text }} AS TIMESTAMP))
 {% elif reading == "cast" %}
-TRY_CAST({{ text }} AS {{ type }})
-{% elif is_plain %}
-TRY_CAST({{ x }} AS {{ type }})
+{# DuckDB hands a bare column's TRY_CAST to its CSV reader, which fails where it should give NULL. #}
+TRY_CAST({{ text if missing else "NULLIF(" ~ x ~ ", '')" }} AS {{ type }})
 {% else %}
-{# The minus sign and the decimal mark are replaced, and what groups thousands is removed. #}
-{% set old = "\u2212" ~ mark ~ ("," if mark == "." else ".") ~ " '\u00a0\u202f\u2019" %}
-TRY_CAST(translate({{ text }}, {{ old | literal }}, '-.') AS {{ type }})
+{# What groups thousands is removed. translate() is slow, so it gets only what is left over. #}
+{% set number = "replace(replace(" ~ text ~ ", '" ~ ("," if mark == "." else ".") ~ "', ''), ',', '.')" %}
+COALESCE(
+    TRY_CAST({{ number }} AS {{ type }}),
+    TRY_CAST(translate({{ number }}, {{ "\u2212 '\u00a0\u202f\u2019" | literal }}, '-') AS {{ type }})
+)
 {% endif %}
