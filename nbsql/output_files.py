@@ -3,7 +3,9 @@
 import datetime
 import errno
 import io
+import math
 import os
+import re
 import tempfile
 import zlib
 from collections.abc import Iterator
@@ -28,7 +30,9 @@ _COPY_OPTIONS = {
 _FORMATS = (*_COPY_OPTIONS, ".xlsx")
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
-_CELL_TYPES = (int, float, Decimal, datetime.date, datetime.time)
+_CELL_DIGITS = 15
+# Excel spells these as _x000D_, so an underscore that begins such a spelling is one of them.
+_UNSAFE_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def format_of(path: Path) -> str:
@@ -99,23 +103,35 @@ def write(runner: Runner, select: str, path: Path, file_format: str) -> None:
         runner.execute(DUCKDB.sql.copy_to(select, str(path), _COPY_OPTIONS[file_format]))
 
 
+def _fits_a_cell(value: object) -> bool:
+    """Whether a spreadsheet has a type that holds the value unchanged. All else is text."""
+    match value:
+        case int():
+            return abs(value) < 10**_CELL_DIGITS
+        case Decimal():
+            return Decimal(f"{value:.{_CELL_DIGITS}g}") == value
+        case float():
+            return math.isfinite(value)
+        case datetime.date() | datetime.time():
+            return getattr(value, "year", 1900) >= 1900 and not getattr(value, "tzinfo", None)
+    return value is None
+
+
 def _write_workbook(runner: Runner, select: str, path: Path) -> None:
     openpyxl = require("openpyxl", extra="xlsx")
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet()
 
     def cell(value: object) -> object:
-        if isinstance(value, int) and abs(value) >= 10**15:  # more digits than Excel keeps
-            value = str(value)
-        if value is None or (isinstance(value, _CELL_TYPES) and not getattr(value, "tzinfo", None)):
+        if _fits_a_cell(value):
             return value
-        if len(str(value)) > _CELL_CHARACTERS:
+        text = _UNSAFE_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
+        if len(text) > _CELL_CHARACTERS:
             raise NbsqlError("A value is too long for a spreadsheet's cell. Write CSV or Parquet.")
-        text = openpyxl.cell.cell.ILLEGAL_CHARACTERS_RE.sub(
-            lambda found: f"_x{ord(found[0]):04X}_", str(value)
-        )
         made = openpyxl.cell.WriteOnlyCell(sheet, text)
         made.data_type = "s"  # or a text that begins with = would be a formula
+        if not text[:1].isalpha():
+            made.quotePrefix = True  # it stays text when someone edits the cell
         return made
 
     try:
