@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from nbsql import display, frames, output_files, tables, views
-from nbsql.asking import context_for
+from nbsql.asking import context_for, known_levels
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import require
 from nbsql.questions import Answer, Context, Question
@@ -38,7 +38,8 @@ class Result:
             with self._runner.reading():
                 version = current()
                 needs = question.needs(version.definition)
-                self._relation: Relation = open_source(self._workspace, source, needs)
+                known = known_levels(store, version)
+                self._relation: Relation = open_source(self._workspace, source, needs, known)
                 self._prepare(version)
         except BaseException:
             self._workspace.close()

@@ -1,7 +1,7 @@
 """Turns any source into a Relation that SQL in the database can read."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
@@ -16,7 +16,7 @@ from nbsql.columns import Column, Family, matching_name, no_such_column
 from nbsql.connections import open_runner
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import DatabaseError, NbsqlError, OptionError
-from nbsql.files import File, looks_like_file, read_file
+from nbsql.files import File, KnownLevels, looks_like_file, read_file
 from nbsql.frames import POSITION
 from nbsql.runner import Runner, Workspace
 from nbsql.sqltext import TableName
@@ -64,6 +64,8 @@ class Relation:
     """For a file's column that was cleaned, the hidden column that goes into results."""
     verbatim: Mapping[str, str] = field(default_factory=dict)
     """The same for results that are CSV."""
+    faults: Mapping[str, Callable[[], NbsqlError]] = field(default_factory=dict)
+    """For a file's column that cannot be a feature as it is, the reason."""
     notes: tuple[str, ...] = ()
     index: Any = None
     """A pandas frame's index."""
@@ -80,7 +82,12 @@ class Relation:
         return self.columns[names.index(found)]
 
 
-def open_source(workspace: Workspace, source: Source, needs: Mapping[str, Family]) -> Relation:
+def open_source(
+    workspace: Workspace,
+    source: Source,
+    needs: Mapping[str, Family],
+    known: KnownLevels | None = None,
+) -> Relation:
     """`needs` says how a file's columns are to be read, where that is known."""
     runner = workspace.runner
     if isinstance(source, sa.TableClause):
@@ -106,7 +113,9 @@ def open_source(workspace: Workspace, source: Source, needs: Mapping[str, Family
         )
     with duckdb_beside(workspace) as local:
         relation = (
-            _file(local, source, needs) if isinstance(source, File) else _frame(local, source)
+            _file(local, source, needs, known)
+            if isinstance(source, File)
+            else _frame(local, source)
         )
         return relation if local is workspace else _uploaded(relation, local, workspace)
 
@@ -201,8 +210,10 @@ def _spark_frame(workspace: Workspace, frame: Any) -> Relation:
     return Relation(sql, columns, title, origin, lasting=False, repeatable=False)
 
 
-def _file(workspace: Workspace, file: File, needs: Mapping[str, Family]) -> Relation:
-    rows = read_file(file, needs)
+def _file(
+    workspace: Workspace, file: File, needs: Mapping[str, Family], known: KnownLevels | None
+) -> Relation:
+    rows = read_file(file, needs, known)
     workspace.on_close(lambda: rows)  # a converted copy lives as long as `rows` does
     expressions = {column.name: column.value for column in rows.columns}
     kept, verbatim = {}, {}
@@ -213,7 +224,7 @@ def _file(workspace: Workspace, file: File, needs: Mapping[str, Family]) -> Rela
         if column.verbatim != column.kept:
             verbatim[column.name] = f"_nbsql_verbatim_{index}"
             expressions[verbatim[column.name]] = column.verbatim
-    expressions[POSITION] = DUCKDB.sql.row_number
+    expressions[POSITION] = rows.position
     sql = f"({DUCKDB.render('store/columns_of', columns=expressions, source=rows.source)})"
     options = {name: value for name, value in asdict(file).items() if value is not None}
     path = Path(options.pop("path")).expanduser().absolute()
@@ -223,10 +234,11 @@ def _file(workspace: Workspace, file: File, needs: Mapping[str, Family]) -> Rela
         f'File "{file.path}"',
         Origin(str(path), "file", options),
         lasting=rows.durable,
-        repeatable=path.suffix.lower() == ".parquet",
+        repeatable=rows.is_columnar,
         ordered=True,
         kept=kept,
         verbatim=verbatim,
+        faults={column.name: column.fault for column in rows.columns if column.fault},
         notes=rows.notes,
     )
 

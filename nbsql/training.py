@@ -24,7 +24,8 @@ _NUMBER_KINDS = ("numeric", "binned")
 
 def file_needs(options: Options) -> dict[str, Family]:
     """How a file's columns must be read, as far as the options say."""
-    needs = {name: Family.NUMBER for name, kind in options.kinds.items() if kind in _NUMBER_KINDS}
+    needs = dict.fromkeys([options.target, *options.kinds], Family.NULL)  # levels, of any type
+    needs |= {name: Family.NUMBER for name, kind in options.kinds.items() if kind in _NUMBER_KINDS}
     return needs | ({options.weight: Family.NUMBER} if options.weight else {})
 
 
@@ -48,6 +49,9 @@ def train(
             f"{relation.title} has {len(read):,} feature columns, and the limit on "
             f"{runner.engine.title} is {limit:,}. Choose among them with features or exclude."
         )
+    for column in read:
+        if fault := relation.faults.get(column.name):
+            raise fault()
     values = {column.name: value_of(runner, column) for column in read}
     census = count_classes(workspace, relation, values, value_of(runner, label), options)
     rows, classes = census.rows, census.classes
