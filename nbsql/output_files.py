@@ -109,7 +109,7 @@ def _fits_a_cell(value: object) -> bool:
         case int():
             return abs(value) < 10**_CELL_DIGITS
         case Decimal():
-            return Decimal(f"{value:.{_CELL_DIGITS}g}") == value
+            return bool(Decimal(f"{value:.{_CELL_DIGITS}g}") == value)
         case float():
             return math.isfinite(value)
         case datetime.date() | datetime.time():
