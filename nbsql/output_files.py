@@ -109,11 +109,12 @@ def _fits_a_cell(value: object) -> bool:
         case int():
             return abs(value) < 10**_CELL_DIGITS
         case Decimal():
-            return bool(Decimal(f"{value:.{_CELL_DIGITS}g}") == value)
+            return Decimal(f"{value:.{_CELL_DIGITS}g}") == value
         case float():
             return math.isfinite(value)
         case datetime.date() | datetime.time():
-            return getattr(value, "year", 1900) >= 1900 and not getattr(value, "tzinfo", None)
+            is_early = isinstance(value, datetime.date) and value.year < 1900
+            return not is_early and not getattr(value, "tzinfo", None)
     return value is None
 
 

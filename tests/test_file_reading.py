@@ -165,6 +165,7 @@ def test_an_ambiguous_number_names_the_option_that_settles_it(memory):
     for mark, first in ((",", 1234), (".", 1.234)):
         file = File(name, decimal=mark)
         assert memory.train("m", file, target="y").predict(file).rows()[0]["x"] == first
+    assert memory.train("m", name, target="y", categorical="x").features == {"x": "categorical"}
 
 
 def test_late_stray_words_among_numbers_are_missing(memory):

@@ -36,7 +36,7 @@ def read_file(
 ) -> FileRows:
     """Checks the whole file, and reads the columns in `needs` as those families.
 
-    Family.NULL asks for levels, in whichever type loses none. `known` comes with a model.
+    Family.NULL asks for levels, of whichever type fits all. `known` comes with a model.
     """
     scratch = Scratch()
     try:

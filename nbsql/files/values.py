@@ -106,6 +106,8 @@ class _Reader:
             value, kept = self._value_and_kept()
         except _Unreadable as unreadable:
             fault = self._fault(unreadable)
+            if self.need is Family.NULL:
+                return FileColumn(self.name, self._sql("text"), self.raw, self.raw)
             if self.need:
                 raise fault() from None
             # A date keeps its family, so that training skips it like any other.
@@ -180,7 +182,7 @@ class _Reader:
             return True
         if is_measured and (stray_count <= _FEW_STRAYS * count or are_few_words):
             return True
-        if count > stray_count or strays == {"amount"}:
+        if 2 * count > stray_count or strays == {"amount"}:
             self.notes.append(
                 f'Read "{self.name}" as text, because {_shown(self._example(strays))} is not a '
                 "number. If it should hold numbers, correct such values or list them in --missing."
