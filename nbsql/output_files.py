@@ -107,7 +107,7 @@ def _fits_a_cell(value: object) -> bool:
     """Whether a spreadsheet has a type that holds the value unchanged. All else is text."""
     match value:
         case int():
-            return abs(value) < 10**_CELL_DIGITS
+            return len(str(abs(value))) <= _CELL_DIGITS
         case Decimal():
             return Decimal(f"{value:.{_CELL_DIGITS}g}") == value
         case float():
