@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Literal
 
 from nbsql import labels, limits, subtraction, switching, tally, training
-from nbsql.asking import known_levels
 from nbsql.columns import Family
 from nbsql.conform import conformed, value_of
 from nbsql.errors import NbsqlError
@@ -37,14 +36,15 @@ def learn(
     names = () if batch is None else (f"{action}:{batch}",)
     if names and names[0] in definition.batches:
         return unchanged(f'Batch "{batch}" has been applied already.')
-    relation = open_source(workspace, source, definition.training_needs)
+    known = store.known_levels(version)
+    relation = open_source(workspace, source, definition.training_needs, known)
     rows_digest = _digest(runner, relation, action)
     if batch is None and rows_digest == definition.last_batch:
         raise NbsqlError(
             f"These are the rows of the last {action} again, so nothing was changed. To apply "
             "them a second time, name the batch: --batch (batch=)."
         )
-    values = conformed(runner, relation, definition.training_needs, known_levels(store, version))
+    values = conformed(runner, relation, definition.training_needs, known)
     label = values[definition.label.name]
     read = {name: values[name] for name in definition.needs}
     try:

@@ -105,7 +105,7 @@ class Question:
     def open(
         self, workspace: Workspace, store: "Store", version: Version, source: Source
     ) -> Relation:
-        return open_source(workspace, source, self.needs(version.definition))
+        return open_source(workspace, source, self.needs(version.definition), store.known_levels(version))
 
     def answer(self, context: Context) -> Answer:
         raise NotImplementedError

@@ -9,8 +9,9 @@ from typing import Any
 
 from nbsql import parameters
 from nbsql.columns import Column, Family
+from nbsql.conform import KnownLevels
 from nbsql.errors import NbsqlError, suggestion
-from nbsql.features import KINDS
+from nbsql.features import KINDS, Categorical
 from nbsql.moments import Moments
 from nbsql.options import Options
 from nbsql.runner import Runner
@@ -97,6 +98,30 @@ class Store:
             levels={each.feature_id: each.levels for each in features if each.levels},
             shared=parameters.read_shared(runner, tables, row.version_id),
         )
+
+    def known_levels(self, version: Version) -> KnownLevels:
+        def levels_of(column: str) -> list[str]:
+            if column == version.definition.label.name:
+                return version.labels
+            places = [
+                (feature_id, stored)
+                for feature_id, feature in version.definition.features.items()
+                for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
+                if part.column == column and isinstance(part, Categorical)
+            ]
+            return [
+                row.level
+                for feature_id, stored in places[:1]
+                for row in self.runner.query(
+                    "store/some_levels",
+                    tables=self.tables,
+                    version_id=version.id,
+                    feature_id=feature_id,
+                    stored=stored,
+                )
+            ]
+
+        return levels_of
 
     def tally(self, version: Version) -> Tally:
         moments: dict[int, dict[str, Moments]] = {}

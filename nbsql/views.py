@@ -15,7 +15,7 @@ from nbsql.ids import digest, new_id
 from nbsql.prediction import Predict
 from nbsql.questions import Question
 from nbsql.runner import Workspace
-from nbsql.sources import Origin, Relation, open_source
+from nbsql.sources import Origin, Relation
 from nbsql.sqltext import TableName
 from nbsql.store import Store
 from nbsql.version import Version
@@ -110,8 +110,7 @@ def plan_refresh(
         with Workspace(store.runner) as workspace:
             try:
                 with store.runner.savepoint():
-                    needs = view.question.needs(new.definition)
-                    relation = open_source(workspace, view.origin.reopened(), needs)
+                    relation = view.question.open(workspace, store, new, view.origin.reopened())
             except NbsqlError as error:
                 notes.append(f'View "{view.name.name}" was not refreshed. {error}')
                 continue
