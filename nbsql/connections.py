@@ -1,6 +1,7 @@
 """Turns whatever names a database into a Runner."""
 
 import os
+import re
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,12 @@ import sqlalchemy as sa
 
 from nbsql.engines import engine_named
 from nbsql.engines.duckdb_dialect import DriverConnection
-from nbsql.errors import DatabaseError, NbsqlError, OptionError, require
+from nbsql.errors import DatabaseError, NbsqlError, OptionError, quoted, require
 from nbsql.runner import Runner
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
+# A URL with a slip, or a driver's own connection string. As a file's name, it would be shown.
+_MEANT_AS_URL = re.compile(r"^[\w+]+:.*:.*@|\b(password|pwd|token)\s*=", re.IGNORECASE)
 
 
 def open_runner(database: Any = None, schema: str | None = None) -> Runner:
@@ -28,7 +31,7 @@ def url_of(database: str | os.PathLike[str] | sa.URL) -> sa.URL:
     """The URL of a file or of a URL as people paste it, with the driver filled in."""
     if not isinstance(database, sa.URL):
         text = os.fspath(database)
-        if "://" not in text:
+        if "://" not in text and not _MEANT_AS_URL.search(text):
             return _file_url(Path(text).expanduser())
         if text.startswith("sc://"):
             return sa.URL.create("spark+nbsql", query={"remote": text})
@@ -77,11 +80,24 @@ def _connect(database: Any, cleanup: ExitStack) -> sa.Connection:
     except sa.exc.DBAPIError as error:
         cause = engine_named(pool.dialect.name).explain(error.orig or error)
         raise DatabaseError(f"Cannot open the database. {cause}") from error
+    except TypeError as error:  # how a driver refuses an option that it does not know
+        if not pool.url.query:
+            raise
+        raise _bad_options(pool.url, error) from None
     if isinstance(database, str | os.PathLike | sa.URL | None):  # nobody else uses this session
         for setting in engine_named(pool.dialect.name).session_settings:
             connection.exec_driver_sql(setting)
         connection.commit()
     return connection
+
+
+def _bad_options(url: sa.URL, error: Exception) -> OptionError:
+    if isinstance(error, OptionError):
+        return error
+    # The driver's own message is not shown, since it may quote a value.
+    named = [name for name in url.query if f"'{name}'" in str(error)] or list(url.query)
+    part = f"the URL's option {quoted(named)}" if named else "this form of URL"
+    return OptionError(f"The driver {url.get_driver_name()} does not take {part}. Check the URL.")
 
 
 def _keep_open_after_interrupt(context: sa.engine.ExceptionContext) -> None:
@@ -107,12 +123,15 @@ def _create_pool(database: Any) -> sa.Engine:
     if engine.driver_module and url.get_driver_name() == engine.driver:
         require(engine.driver_module, extra=engine.name)
     try:
-        pool = sa.create_engine(url, poolclass=sa.NullPool, connect_args=engine.connect_arguments)
+        url, arguments = engine.for_driver(url)
+        pool = sa.create_engine(url, poolclass=sa.NullPool, connect_args=arguments)
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         raise NbsqlError(
             f'The driver "{url.get_driver_name()}" is not installed. Begin the URL with '
             f"{engine.name}:// to use the driver of nbsql[{engine.name}]."
         ) from error
+    except (ValueError, sa.exc.ArgumentError) as error:
+        raise _bad_options(url, error) from None
     sa.event.listen(pool, "connect", lambda driver, _: engine.configure(driver))
     return pool
 

@@ -155,12 +155,34 @@ def test_urls_work_as_people_paste_them(backend):
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.engines("mariadb")
+def test_ssl_mode_is_obeyed(backend):
+    def cipher(mode):
+        with nbsql.connect(f"{backend.url}?ssl-mode={mode}") as db:
+            return db._runner.fetch("SHOW STATUS LIKE 'Ssl_cipher'")[0][1]
+
+    assert not cipher("DISABLED")
+    if cipher("PREFERRED"):  # this server made itself a certificate
+        assert cipher("REQUIRED")
+    else:
+        with pytest.raises(nbsql.NbsqlError, match="SSL is required"):
+            cipher("REQUIRED")
+    with pytest.raises(nbsql.NbsqlError, match=r"SSL is required|certificate"):
+        cipher("VERIFY_CA")
+
+
 @pytest.mark.parametrize(
     ("url", "message"),
     [
         ("oracle://u:hunter2@127.0.0.1/db", "does not run on"),
         ("postgresql://u:hunter2@127.0.0.1:port/db", "cannot be read"),
         ("postgresql://u:p@hunter2@127.0.0.1/db", "%40"),
+        ("postgresql:/u:hunter2@127.0.0.1/db", "cannot be read"),
+        ("host=127.0.0.1 password=hunter2", "cannot be read"),
+        ("mysql://u:hunter2@127.0.0.1/db?useSSL=false&charset=utf8mb4", 'option "useSSL"\\.'),
+        ("mysql://u:hunter2@127.0.0.1/db?ssl-mode=yes", "VERIFY_CA"),
+        ("mysql://u:hunter2@127.0.0.1/db?connect_timeout=soon", "connect_timeout"),
+        ("sqlite://u:hunter2@127.0.0.1/db", "form of URL"),
     ],
 )
 def test_a_bad_url_is_explained_without_its_password(url, message):

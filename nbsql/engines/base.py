@@ -188,6 +188,10 @@ class Engine:
         for statement in statements:
             runner.execute(statement)
 
+    def for_driver(self, url: sa.URL) -> tuple[sa.URL, dict[str, object]]:
+        """A URL in the terms of its driver, and the arguments that go with it."""
+        return url, self.connect_arguments
+
     def configure(self, driver: Any) -> None:
         """Set up the driver of a connection that nbsql opened itself."""
 

@@ -1,6 +1,7 @@
 """MySQL, and MariaDB."""
 
 import re
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -12,7 +13,7 @@ import sqlalchemy as sa
 from nbsql import sqltext
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine
-from nbsql.errors import DatabaseError
+from nbsql.errors import DatabaseError, OptionError, quoted
 from nbsql.ids import digest, new_id
 from nbsql.sqltext import TableName
 
@@ -28,6 +29,7 @@ _TYPES = {
     **{7: "DATETIME(6)", 10: "DATE", 11: "TIME(6)", 12: "DATETIME(6)"},
 }
 _BINARY_CHARSET, _UNSIGNED_FLAG, _BIGINT_CODE = 63, 32, 8
+_SSL_MODES = ("DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY")
 _ACCESS_DENIED, _DEADLOCK = 1044, 1213
 _SHORT_TEXT = 255
 """A label this short stays a VARCHAR, which can be indexed."""
@@ -73,6 +75,27 @@ class MySQL(Engine):
 
     def can_hold(self, column: Column, values: Column) -> bool:
         return super().can_hold(column, values) or values.family is Family.BOOLEAN
+
+    def for_driver(self, url: sa.URL) -> tuple[sa.URL, dict[str, object]]:
+        # Hosting services give URLs with the options of MySQL's own client, which PyMySQL lacks.
+        if url.get_driver_name() != self.driver:
+            return super().for_driver(url)
+        options = {name.replace("-", "_"): str(value) for name, value in url.query.items()}
+        mode = options.pop("ssl_mode", "PREFERRED").upper()
+        if mode not in _SSL_MODES:
+            raise OptionError(f"ssl-mode is one of {quoted(_SSL_MODES)}.")
+        arguments = dict(self.connect_arguments)
+        if mode == "DISABLED":
+            arguments["ssl_disabled"] = True
+        elif mode != "PREFERRED":
+            context = arguments["ssl"] = ssl.create_default_context(
+                cafile=options.pop("ssl_ca", None)
+            )
+            context.check_hostname = mode == "VERIFY_IDENTITY"
+            context.verify_mode = ssl.CERT_NONE if mode == "REQUIRED" else ssl.CERT_REQUIRED
+            if "ssl_cert" in options:
+                context.load_cert_chain(options.pop("ssl_cert"), options.pop("ssl_key", None))
+        return url.set(query=options), arguments
 
     def driver_in_transaction(self, driver: Any) -> bool:
         return bool(getattr(driver, "server_status", 0) & 1)
