@@ -2,14 +2,16 @@
 
 import multiprocessing
 import os
+import pty
 import re
+import select
 import signal
 import subprocess
 import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import sqlalchemy as sa
 
@@ -33,9 +35,10 @@ def wait_until(condition, seconds=60):
 
 
 @contextmanager
-def started(*command, **options):
+def started(*command, environment=None, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-    with subprocess.Popen(command, env=os.environ | ENVIRONMENT, **options) as process:
+    environment = os.environ | ENVIRONMENT | (environment or {})
+    with subprocess.Popen(command, env=environment, **options) as process:
         try:
             yield process
         finally:
@@ -46,6 +49,29 @@ def finished(*command, **options):
     with started(*command, **options) as process:
         output = process.communicate(timeout=300)
     return subprocess.CompletedProcess(command, process.returncode, *output)
+
+
+@contextmanager
+def on_a_terminal(stream, *command):
+    """Gives the process, and a function that reads what it has shown: all, or up to a pattern."""
+    ours, theirs = pty.openpty()
+    shown = bytearray()
+
+    def screen(until=None):
+        with suppress(OSError):  # how Linux reports that the other side has closed
+            while not (until and re.search(until, shown.decode(errors="ignore"))):
+                assert select.select([ours], [], [], 60)[0], shown
+                if not (more := os.read(ours, 65536)):
+                    break
+                shown.extend(more)
+        text = shown.decode(errors="ignore")
+        assert not until or re.search(until, text), text
+        return text
+
+    terminal = {"TERM": "xterm", "COLUMNS": "120", "LINES": "40"}
+    with os.fdopen(ours), started(*command, environment=terminal, **{stream: theirs}) as process:
+        os.close(theirs)
+        yield process, screen
 
 
 def assert_fails_briefly(status, errors, message):
