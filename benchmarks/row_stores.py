@@ -1,0 +1,86 @@
+"""What the suites for PostgreSQL, SQLite and MariaDB share: nbsql against a round trip."""
+
+import itertools
+
+import duckdb
+import sqlalchemy as sa
+
+import nbsql
+from benchmarks import table
+from benchmarks.peer import Peer
+
+
+class RowStore:
+    """An engine, and its way of moving a table to pandas and back."""
+
+    title: str
+    export_name = "export"
+    import_name = "write back"
+    analyze = "ANALYZE t"
+
+    def __init__(self, url):
+        self.url = url
+        self.connection = sa.create_engine(url, poolclass=sa.NullPool).raw_connection()
+
+    def execute(self, sql):
+        cursor = self.connection.cursor()
+        cursor.execute(sql)
+        rows = cursor.fetchall() if cursor.description else None
+        self.connection.commit()
+        return rows
+
+    def export(self):
+        """The table `t` as a data frame."""
+        raise NotImplementedError
+
+    def append(self, name, frame):
+        raise NotImplementedError
+
+    def store(self, name, frame, *constraints):
+        types = {"i": "BIGINT", "f": "DOUBLE PRECISION"}
+        columns = [f"{each} {types.get(frame[each].dtype.kind, 'VARCHAR(20)')}" for each in frame]
+        self.execute(f"CREATE TABLE {name} ({', '.join([*columns, *constraints])})")
+        self.append(name, frame)
+        self.connection.commit()
+
+    def fill(self, rows, classes):
+        self.execute("DROP TABLE IF EXISTS t")
+        self.store("t", duckdb.sql(table.select(rows, classes)).df(), "PRIMARY KEY (id)")
+        self.execute(self.analyze)
+        self.connection.commit()
+
+
+def run(bench, engine):
+    rows = bench.rows(1_000_000)
+    # A new name each time, since training that changes nothing writes nothing.
+    names = (f"run_{number}" for number in itertools.count())
+    for classes in (2, 10):
+        engine.fill(rows, classes)
+        bench.heading(f"{engine.title}, {rows:,} rows, {classes} classes")
+        with nbsql.connect(engine.url) as db:
+            _compare(bench, engine, db, names, key=rows // 2)
+    engine.connection.close()
+
+
+def _compare(bench, engine, db, names, key):
+    model, peer = db.train(next(names), "t", target="y"), Peer.trained(engine.export())
+    bench.compare(
+        "`db.train`",
+        lambda: db.train(next(names), "t", target="y"),
+        f"{engine.export_name}, encode, `fit`",
+        lambda: Peer.trained(engine.export()),
+    )
+    bench.compare(
+        "`to_table`",
+        lambda: model.predict("t", keep=["id"]).to_table(next(names)),
+        f"{engine.export_name}, encode, score, {engine.import_name}",
+        lambda: engine.store(next(names), peer.scored(engine.export())),
+    )
+    model.predict("t").to_view("scores")
+    bench.compare(
+        "one row of a view by key",
+        lambda: engine.execute(f"SELECT * FROM scores WHERE id = {key}"),
+        "a scan of the view",
+        lambda: engine.execute("SELECT predicted_y, count(*) FROM scores GROUP BY 1"),
+    )
+    db.drop(model.name)
