@@ -91,6 +91,8 @@ class Engine:
     max_columns: ClassVar[int] = 1600
     max_stages: ClassVar[int] = 100
     """How many chained steps of the pivoted plan it can plan."""
+    max_lookup_joins: ClassVar[int | None] = None
+    """How many lookups a query may join one by one, if any more can be read from maps."""
     max_auto_pivoted_terms: ClassVar[int] = 5_000
     """The features times classes up to which the pivoted plan is the faster one."""
     max_name_bytes: ClassVar[int] = 255

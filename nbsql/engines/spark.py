@@ -37,6 +37,7 @@ class Spark(Engine):
     savepoints = False
     updates_rows = False
     max_columns = 10_000
+    max_lookup_joins = 20  # each is a job, and a chain of 250 overflows the JVM's stack
     max_name_bytes = 128
     max_packed_groups = 60_000
 

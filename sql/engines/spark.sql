@@ -17,6 +17,11 @@
 
 {% macro small(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
 
+{# An aggregate: a map from each level of a feature to a value. #}
+{% macro level_map(feature_id, value) -%}
+map_from_entries(collect_list(STRUCT(level, {{ value }})) FILTER (WHERE feature_id = {{ feature_id }}))
+{%- endmacro %}
+
 {% macro fail(message, unknown) %}raise_error({{ message | literal }}){% endmacro %}
 
 {% macro refresh(table) %}REFRESH TABLE {{ table }}{% endmacro %}
