@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbsql import limits
 from nbsql.batching import batched
@@ -19,6 +19,7 @@ TIE = 1e-9
 
 _JOINS_PER_STAGE = 50
 """SQLite and MySQL stop at about 60 tables in a join."""
+_SHORT_MAP = 16
 _PACK_FROM_CLASSES = 4
 _PACK_COMBINATIONS = 8_000
 
@@ -52,6 +53,8 @@ class Addend:
     inputs: tuple[Input, ...]
     levels: int = 0
     shared: bool = False
+    mapped: bool = False
+    """Whether this lookup reads a map, instead of having a join of its own."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ class Scorer:
                     inputs, shared = (Input(f"_{alias}"),), version.shared[feature_id]
                     self.terms.append(Addend(feature_id, alias, Quadratic.shape, inputs, 0, shared))
                     self.numbers.append((number, self.terms[-1]))
+        self.terms = _within_joins(self.terms, parameters.engine.max_lookup_joins)
 
     def _input(self, key: Key, alias: str, position: int) -> Input:
         return self.keys.setdefault(key, Input(f"_{alias}{'_b' * position}", key.matches_integers))
@@ -163,6 +167,16 @@ class Scorer:
             probabilities=probabilities,
             tie=TIE,
         )
+
+
+def _within_joins(terms: list[Addend], limit: int | None) -> list[Addend]:
+    plain = [term for term in terms if term.shape == Lookup.shape and len(term.inputs) == 1]
+    if limit is None or len(plain) <= limit:
+        return terms
+    # A map is searched from end to end, so the features with many levels keep their joins.
+    largest = sorted(plain, key=lambda term: -term.levels)[:limit]
+    mapped = set(plain) - {term for term in largest if term.levels > _SHORT_MAP}
+    return [replace(term, mapped=term in mapped) for term in terms]
 
 
 def _input_names(terms: Iterable[Addend]) -> list[str]:

@@ -51,7 +51,20 @@ nbsql_gaussians_{{ stage.number }} AS (
 {% if stage.quadratics %}
     LEFT JOIN nbsql_gaussians_{{ stage.number }} AS g{{ suffix }} ON g{{ suffix }}.class_id = {{ class }}
 {% endif %}
-{% for term in stage.terms if term.shape == "lookup" %}
+{% set mapped = stage.terms | selectattr("mapped") | list %}
+{% if mapped %}
+    LEFT JOIN (
+        SELECT /*+ BROADCAST */ class_id
+{%- for term in mapped %},
+            {{ sql.level_map(term.id, "log_likelihood") }} AS {{ term.alias }}
+{%- endfor %}
+
+        FROM {{ p.tables.log_likelihoods }}
+        WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
+        GROUP BY class_id
+    ) AS maps{{ suffix }} ON maps{{ suffix }}.class_id = {{ class }}
+{% endif %}
+{% for term in stage.terms if term.shape == "lookup" and not term.mapped %}
 {% set alias = term.alias ~ suffix %}
     LEFT JOIN {{ p.tables.log_likelihoods }} AS {{ alias }}
         ON {{ of_version(p, alias) }} AND {{ alias }}.feature_id = {{ term.id }} AND {{ alias }}.class_id = {{ class }}
@@ -62,8 +75,13 @@ nbsql_gaussians_{{ stage.number }} AS (
 {% endfor %}
 {% endmacro %}
 
+{% macro in_map(term, suffix="") -%}
+maps{{ suffix }}.{{ term.alias }}[{{ sql.level("r." ~ term.inputs[0].name, "integer" if term.inputs[0].is_integer else "text") }}]
+{%- endmacro %}
+
 {% macro term_of(term, suffix="") -%}
 {% if term.shape == "quadratic" %}{{ parabola(term, "g" ~ suffix ~ "." ~ term.alias) }}
+{%- elif term.mapped %}COALESCE({{ in_map(term, suffix) }}, 0)
 {%- else %}COALESCE({{ term.alias }}{{ suffix }}.log_likelihood, 0)
 {%- endif %}
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# The pivoted plan: a score column for each class, in nbsql_scores. Lookups and most numbers
    are stated relative to the first class, which saves that class's terms. #}
-{% from "score/_terms.sql" import constants, of_version, parabola, pass_on %}
+{% from "score/_terms.sql" import constants, in_map, of_version, parabola, pass_on %}
 {% set scores = classes | numbered("_score_{}") %}
 {% set others = classes[1:] %}
 {% set columns = ["level", "second_level"] %}
@@ -28,7 +28,8 @@ nbsql_priors AS (
 {% for stage in stages %}
 {% set n = stage.number %}
 {% set packed = stage.packs | sum(start=[]) %}
-{% set lookups = stage.terms | selectattr("shape", "eq", "lookup") | reject("in", packed) | list if others else [] %}
+{% set lookups = stage.terms | selectattr("shape", "eq", "lookup") | reject("in", packed) | rejectattr("mapped") | list if others else [] %}
+{% set mapped = stage.terms | selectattr("mapped") | list if others else [] %}
 {% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others else [] %}
 {% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
 {% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
@@ -57,6 +58,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% for term in parabolas if k or not term.shared %}{{ terms.append(parabola(term, "k." ~ term.alias ~ "_" ~ k)) or "" }}{% endfor %}
 {% if k %}
 {% for term in lookups %}{{ terms.append("COALESCE(" ~ term.alias ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
+{% for term in mapped %}{{ terms.append("COALESCE(" ~ in_map(term) ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
 {% for pack in stage.packs %}{{ terms.append("pack_" ~ loop.index ~ ".odds_" ~ k) or "" }}{% endfor %}
 {% if dotted %}{{ terms.append("list_inner_product(r._powers, v.coefficients_" ~ k ~ ")") or "" }}{% endif %}
 {% endif %}
@@ -76,6 +78,20 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% for pack in stage.packs %}
     LEFT JOIN nbsql_pack_{{ n }}_{{ loop.index }} AS pack_{{ loop.index }} ON pack_{{ loop.index }}.combination = r._pack_{{ loop.index }}
 {% endfor %}
+{% if mapped %}
+    CROSS JOIN (
+        SELECT /*+ BROADCAST */
+{% for term in mapped %}
+            {{ sql.level_map(term.id, "STRUCT(" ~ others | numbered("odds_{}") | join(", ") ~ ")") }} AS {{ term.alias }}{{ "," if not loop.last }}
+{% endfor %}
+        FROM (
+            SELECT feature_id, level{{ odds() }}
+            FROM {{ p.tables.log_likelihoods }}
+            WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
+            GROUP BY feature_id, level
+        ) AS levels
+    ) AS maps
+{% endif %}
 {% for term in lookups %}
     LEFT JOIN (
         {{ levels_of(term, odds()) }}

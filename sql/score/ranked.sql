@@ -24,7 +24,7 @@ nbsql_sum_0 AS (
 {%- for stage in sums %},
 nbsql_sum_{{ stage.number }} AS (
 {% filter fence %}
-    SELECT {{ sql.small(stage.terms | rejectattr("shape", "eq", "quadratic") | map(attribute="alias") | list + (["g"] if stage.quadratics else [])) }}
+    SELECT {{ sql.small(stage.terms | rejectattr("shape", "eq", "quadratic") | rejectattr("mapped") | map(attribute="alias") | list + (["g"] if stage.quadratics else [])) }}
         {{ pass_on(along + stage.later_inputs) }}r._class,
         r._score
 {% for term in stage.terms %}
