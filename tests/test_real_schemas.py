@@ -131,10 +131,10 @@ def test_passengers_arrive_unchanged_in_views_and_tables(backend, db, columns):
     for plan in PLANS:
         result = model.predict("t", plan=plan)
         result.to_view("viewed")
-        result.to_table("stored")
+        result.to_table("kept")
         for rows in (
             result.rows(),
-            *(backend.query(f"SELECT * FROM {t}") for t in ("viewed", "stored")),
+            *(backend.query(f"SELECT * FROM {t}") for t in ("viewed", "kept")),
         ):
             assert [{name: row[name] for name in source[0]} for row in by_id(rows)] == source
 
