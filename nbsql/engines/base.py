@@ -89,6 +89,8 @@ class Engine:
     """Whether a view looks up the current version, because replacing it would wait for readers."""
 
     max_columns: ClassVar[int] = 1600
+    max_stage_terms: ClassVar[int] = 50
+    """How many terms one SELECT adds. SQLite and MySQL stop at about 60 tables in a join."""
     max_stages: ClassVar[int] = 100
     """How many chained steps of the pivoted plan it can plan."""
     max_lookup_joins: ClassVar[int | None] = None

@@ -38,6 +38,7 @@ class Spark(Engine):
     updates_rows = False
     max_columns = 10_000
     max_lookup_joins = 20  # each is a job, and a chain of 250 overflows the JVM's stack
+    max_stage_terms = 250  # planning takes time with the square of the chained steps
     max_name_bytes = 128
     max_packed_groups = 60_000
 
