@@ -17,8 +17,6 @@ from nbsql.version import Version
 PLANS = ("auto", "ranked", "pivoted")
 TIE = 1e-9
 
-_JOINS_PER_STAGE = 50
-"""SQLite and MySQL stop at about 60 tables in a join."""
 _SHORT_MAP = 16
 _PACK_FROM_CLASSES = 4
 _PACK_COMBINATIONS = 8_000
@@ -114,10 +112,11 @@ class Scorer:
 
     def _pivoted_stage_size(self) -> int:
         # A numeric term takes five constants per class, and they must all fit in one row.
-        classes = len(self.parameters.version.classes)
-        return min(_JOINS_PER_STAGE, self.parameters.engine.max_columns // (5 * classes))
+        engine, classes = self.parameters.engine, len(self.parameters.version.classes)
+        return min(engine.max_stage_terms, engine.max_columns // (5 * classes))
 
-    def stages(self, size: int = _JOINS_PER_STAGE, *, packed: bool = False) -> list[Stage]:
+    def stages(self, size: int | None = None, *, packed: bool = False) -> list[Stage]:
+        size = size or self.parameters.engine.max_stage_terms
         groups = list(batched(self.terms, size)) or [[]]
         return [
             Stage(
