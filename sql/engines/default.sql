@@ -141,6 +141,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {% set row_number = "ROW_NUMBER() OVER ()" %}
 
+{# Goes around a query that has one row for each value of these columns. #}
+{% macro unique_by(names) %}{{ caller() }}{% endmacro %}
+
 {# A hint that these joined relations are small. #}
 {% macro small(aliases) %}{% endmacro %}
 

@@ -25,6 +25,13 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 {# Unlike IS NOT DISTINCT FROM, this can be hashed. #}
 {% macro fingerprint(values) %}{{ sql.exact("ROW(" ~ values | join(", ") ~ ")") }}{% endmacro %}
 
+{# The planner does not conclude this from GROUP BY. Expecting each join to multiply the rows,
+   it would spend seconds compiling a view's query even for a small table. #}
+{% macro unique_by(names) %}
+        SELECT DISTINCT ON ({{ names | join(", ") }}) * FROM (
+{{ caller() }}        ) AS levels
+{% endmacro %}
+
 {# Compiling a wide query takes longer than running it. #}
 {% macro begin(level, autocommit) -%}
 {{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3
