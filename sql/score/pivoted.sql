@@ -94,8 +94,10 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% endif %}
 {% for term in lookups %}
     LEFT JOIN (
+{% call sql.unique_by(range(1, term.inputs | length + 1) | numbered("key_{}")) %}
         {{ levels_of(term, odds()) }}
         GROUP BY {{ columns[:term.inputs | length] | join(", ") }}
+{% endcall %}
     ) AS {{ term.alias }} ON {{ matching(term) }}
 {% endfor %}
 {% endfilter %}
