@@ -1,15 +1,13 @@
 """Reads a source's columns as a model needs them, though their types may have changed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
+from nbsql.files import KnownLevels
 from nbsql.runner import Runner
 from nbsql.sources import Relation
 from nbsql.terms import Value
-
-KnownLevels = Callable[[str], Sequence[str]]
-"""Gives some of the levels that training saw in a column."""
 
 
 def value_of(runner: Runner, column: Column) -> Value:

@@ -9,9 +9,6 @@ from nbsql.questions import Context
 from nbsql.scoring import Choice, Scorer
 from nbsql.terms import MISSING, Bag, Value
 
-_TERMS_PER_STAGE = 25
-"""Each is joined twice, for and against."""
-
 
 @dataclass(frozen=True)
 class Witness:
@@ -62,7 +59,7 @@ def weigh(
         kept=[*kept, *cells],
         inputs=scorer.inputs,
         texts=scorer.texts,
-        stages=scorer.stages(_TERMS_PER_STAGE),
+        stages=scorer.stages(context.engine.max_stage_terms // 2),  # each is joined twice
         witnesses=witnesses,
     )
     return Evidence(choice.plan, f"{scoring},\n{weighing}", kept, witnesses)

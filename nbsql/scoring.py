@@ -18,8 +18,7 @@ from nbsql.version import Version
 PLANS = ("auto", "ranked", "pivoted")
 TIE = 1e-9
 
-_JOINS_PER_STAGE = 50
-"""SQLite and MySQL stop at about 60 tables in a join."""
+_SHORT_MAP = 16
 _PACK_FROM_CLASSES = 4
 _PACK_COMBINATIONS = 8_000
 
@@ -82,6 +81,8 @@ class Addend:
     levels: int = 0
     shared: bool = False
     bag: Bag | None = None
+    mapped: bool = False
+    """Whether this lookup reads a map, instead of having a join of its own."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,12 @@ class Stage:
 
     @property
     def lookups(self) -> list[Addend]:
-        return [term for term in self.terms if term.shape == Lookup.shape]
+        """Those that have a join each."""
+        return [term for term in self.terms if term.shape == Lookup.shape and not term.mapped]
+
+    @property
+    def mapped(self) -> list[Addend]:
+        return [term for term in self.terms if term.mapped]
 
     @property
     def bags(self) -> list[Addend]:
@@ -129,6 +135,7 @@ class Scorer:
                 case Bag() as bag if feature_id in version.levels:
                     inputs = (Input(f"_{alias}"),)
                     self.terms.append(Addend(feature_id, alias, Bag.shape, inputs, bag=bag))
+        self.terms = _within_joins(self.terms, parameters.engine.max_lookup_joins)
 
     @property
     def inputs(self) -> list[str]:
@@ -164,10 +171,11 @@ class Scorer:
 
     def _pivoted_stage_size(self) -> int:
         # A numeric term takes five constants per class, and they must all fit in one row.
-        classes = len(self.parameters.version.classes)
-        return min(_JOINS_PER_STAGE, self.parameters.engine.max_columns // (5 * classes))
+        engine, classes = self.parameters.engine, len(self.parameters.version.classes)
+        return min(engine.max_stage_terms, engine.max_columns // (5 * classes))
 
-    def stages(self, size: int = _JOINS_PER_STAGE, *, packed: bool = False) -> list[Stage]:
+    def stages(self, size: int | None = None, *, packed: bool = False) -> list[Stage]:
+        size = size or self.parameters.engine.max_stage_terms
         groups = list(batched(self.terms, size)) or [[]]
         return [
             Stage(
@@ -210,12 +218,22 @@ class Scorer:
         )
 
 
+def _within_joins(terms: list[Addend], limit: int | None) -> list[Addend]:
+    plain = [term for term in terms if term.shape == Lookup.shape and len(term.inputs) == 1]
+    if limit is None or len(plain) <= limit:
+        return terms
+    # A map is searched from end to end, so the features with many levels keep their joins.
+    largest = sorted(plain, key=lambda term: -term.levels)[:limit]
+    mapped = set(plain) - {term for term in largest if term.levels > _SHORT_MAP}
+    return [replace(term, mapped=term in mapped) for term in terms]
+
+
 def _input_names(terms: Iterable[Addend]) -> list[str]:
     return list(dict.fromkeys(each.name for term in terms for each in term.inputs))
 
 
 def _packs(terms: Sequence[Addend]) -> list[list[Addend]]:
-    lookups = [term for term in terms if term.shape == Lookup.shape]
+    lookups = [term for term in terms if term.shape == Lookup.shape and not term.mapped]
     packs: list[list[Addend]] = []
     for term in sorted(lookups, key=lambda each: -each.levels):
         for pack in packs:

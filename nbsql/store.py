@@ -9,9 +9,9 @@ from typing import Any
 
 from nbsql import parameters
 from nbsql.columns import Column, Family
-from nbsql.conform import KnownLevels
 from nbsql.errors import NbsqlError, suggestion
 from nbsql.features import KINDS, Categorical
+from nbsql.files import KnownLevels
 from nbsql.moments import Moments
 from nbsql.options import Options
 from nbsql.runner import Runner

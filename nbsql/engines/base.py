@@ -90,8 +90,12 @@ class Engine:
     """Whether a view looks up the current version, because replacing it would wait for readers."""
 
     max_columns: ClassVar[int] = 1600
+    max_stage_terms: ClassVar[int] = 50
+    """How many terms one SELECT adds. SQLite and MySQL stop at about 60 tables in a join."""
     max_stages: ClassVar[int] = 100
     """How many chained steps of the pivoted plan it can plan."""
+    max_lookup_joins: ClassVar[int | None] = None
+    """How many lookups a query may join one by one, if any more can be read from maps."""
     max_auto_pivoted_terms: ClassVar[int] = 5_000
     """The features times classes up to which the pivoted plan is the faster one."""
     max_name_bytes: ClassVar[int] = 255
@@ -194,6 +198,10 @@ class Engine:
         """Run statements that change tables or views which others may be reading."""
         for statement in statements:
             runner.execute(statement)
+
+    def for_driver(self, url: sa.URL) -> tuple[sa.URL, dict[str, object]]:
+        """A URL in the terms of its driver, and the arguments that go with it."""
+        return url, self.connect_arguments
 
     def configure(self, driver: Any) -> None:
         """Set up the driver of a connection that nbsql opened itself."""

@@ -50,6 +50,13 @@ END
 
 {% macro array_distinct(x) %}ARRAY(SELECT DISTINCT unnest({{ x }})){% endmacro %}
 
+{# The planner does not conclude this from GROUP BY. Expecting each join to multiply the rows,
+   it would spend seconds compiling a view's query even for a small table. #}
+{% macro unique_by(names) %}
+        SELECT DISTINCT ON ({{ names | join(", ") }}) * FROM (
+{{ caller() }}        ) AS levels
+{% endmacro %}
+
 {# Compiling a wide query takes longer than running it. #}
 {% macro begin(level, autocommit) -%}
 {{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3

@@ -87,6 +87,19 @@ JOIN {{ "LATERAL " if lateral }}(
         GROUP BY class_id
     ) AS g{{ suffix }} ON g{{ suffix }}.class_id = {{ class }}
 {% endif %}
+{% set mapped = stage.mapped %}
+{% if mapped %}
+    LEFT JOIN (
+        SELECT /*+ BROADCAST */ class_id
+{%- for term in mapped %},
+            {{ sql.level_map(term.id, "log_likelihood") }} AS {{ term.alias }}
+{%- endfor %}
+
+        FROM {{ p.tables.log_likelihoods }}
+        WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
+        GROUP BY class_id
+    ) AS maps{{ suffix }} ON maps{{ suffix }}.class_id = {{ class }}
+{% endif %}
 {% for term in stage.lookups %}
 {% set alias = term.alias ~ suffix %}
 {% if p.indexed %}
@@ -113,8 +126,13 @@ JOIN {{ "LATERAL " if lateral }}(
 {% for suffix in suffixes %}{{ sql.small(aliases | numbered("{}" ~ suffix)) }}{% endfor %}
 {%- endmacro %}
 
+{% macro in_map(term, suffix="") -%}
+maps{{ suffix }}.{{ term.alias }}[{{ sql.level("r." ~ term.inputs[0].name, "integer" if term.inputs[0].is_integer else "text") }}]
+{%- endmacro %}
+
 {% macro term_of(term, suffix="") -%}
 {% if term.shape == "quadratic" %}{{ parabola(term, "g" ~ suffix ~ "." ~ term.alias) }}
+{%- elif term.mapped %}COALESCE({{ in_map(term, suffix) }}, 0)
 {%- else %}COALESCE({{ term.alias }}{{ suffix }}.log_likelihood, 0)
 {%- endif %}
 {%- endmacro %}

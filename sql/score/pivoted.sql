@@ -1,6 +1,6 @@
 {# The pivoted plan: a score column for each class, in nbsql_scores. Lookups and most numbers
    are stated relative to the first class, which saves that class's terms. #}
-{% from "score/_terms.sql" import constants, join_vocabulary, join_words, of_version, parabola, pass_on %}
+{% from "score/_terms.sql" import constants, in_map, join_vocabulary, join_words, of_version, parabola, pass_on %}
 {% set scores = classes | numbered("_score_{}") %}
 {% set others = classes[1:] %}
 {% set columns = ["level", "second_level"] %}
@@ -30,6 +30,7 @@ nbsql_priors AS (
 {% set packed = stage.packs | sum(start=[]) %}
 {% set lookups = stage.lookups | reject("in", packed) | list if others else [] %}
 {% set bags = stage.bags if others else [] %}
+{% set mapped = stage.mapped if others else [] %}
 {% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others else [] %}
 {% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
 {% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
@@ -58,6 +59,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% for term in parabolas if k or not term.shared %}{{ terms.append(parabola(term, "k." ~ term.alias ~ "_" ~ k)) or "" }}{% endfor %}
 {% if k %}
 {% for term in lookups + bags %}{{ terms.append("COALESCE(" ~ term.alias ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
+{% for term in mapped %}{{ terms.append("COALESCE(" ~ in_map(term) ~ ".odds_" ~ k ~ ", 0)") or "" }}{% endfor %}
 {% for pack in stage.packs %}{{ terms.append("pack_" ~ loop.index ~ ".odds_" ~ k) or "" }}{% endfor %}
 {% if dotted %}{{ terms.append("list_inner_product(r._powers, v.coefficients_" ~ k ~ ")") or "" }}{% endif %}
 {% endif %}
@@ -77,10 +79,26 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% for pack in stage.packs %}
     LEFT JOIN nbsql_pack_{{ n }}_{{ loop.index }} AS pack_{{ loop.index }} ON pack_{{ loop.index }}.combination = r._pack_{{ loop.index }}
 {% endfor %}
+{% if mapped %}
+    CROSS JOIN (
+        SELECT /*+ BROADCAST */
+{% for term in mapped %}
+            {{ sql.level_map(term.id, "STRUCT(" ~ others | numbered("odds_{}") | join(", ") ~ ")") }} AS {{ term.alias }}{{ "," if not loop.last }}
+{% endfor %}
+        FROM (
+            SELECT feature_id, level{{ odds() }}
+            FROM {{ p.tables.log_likelihoods }}
+            WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
+            GROUP BY feature_id, level
+        ) AS levels
+    ) AS maps
+{% endif %}
 {% for term in lookups %}
     LEFT JOIN (
+{% call sql.unique_by(range(1, term.inputs | length + 1) | numbered("key_{}")) %}
         {{ levels_of(term, odds()) }}
         GROUP BY {{ columns[:term.inputs | length] | join(", ") }}
+{% endcall %}
     ) AS {{ term.alias }} ON {{ matching(term) }}
 {% endfor %}
 {% for term in bags %}
