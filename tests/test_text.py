@@ -13,25 +13,8 @@ from tests.support.samples import PLANS, SHARED, as_dicts, by_id, probabilities
 
 PEERS = {"multinomial": MultinomialNB, "bernoulli": BernoulliNB, "complement": ComplementNB}
 COLUMNS = {"id": "integer", "body": "text", "y": "text"}
-WORDS = [
-    "win",
-    "FREE",
-    "prize",
-    "Éclair",
-    "straße",
-    "ПРИВЕТ",
-    "don't",
-    "x2",
-    "a_b",
-    "42",
-    "½½",
-    "m²",
-    "meeting",
-    "lunch",
-    "a",
-    "I",
-    "see-you",
-]
+WORDS = ["win", "FREE", "prize", "Éclair", "straße", "ПРИВЕТ", "don't", "x2", "a_b", "42", "½½"]
+WORDS += ["m²", "meeting", "lunch", "a", "I", "see-you"]
 tokenizing = pytest.mark.engines("duckdb", "postgresql", "spark")
 
 

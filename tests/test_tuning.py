@@ -112,7 +112,7 @@ def test_too_little_to_tune_on_gives_the_plain_model(memory, labels):
 
 
 def test_a_column_that_tuning_leaves_out_is_not_read(memory):
-    rows = as_dicts(COLUMNS, crossed(4000))
+    rows = as_dicts(COLUMNS, crossed(15_000))
     model = memory.train("m", rows, target="y", tune=True)
     assert any('It left out "noise".' in note for note in model.notes)
     assert model.predict([{"a": "p", "b": 3, "x": 0.5}]).rows()[0]["predicted_y"] == "yes"

@@ -18,8 +18,8 @@ LOWEST_COEFFICIENT = -5.0
 # The pull toward that model on plain terms, other columns' terms and pairs. The data revise
 # each, and these first guesses count as much as RIDGE_TRUST well-determined coefficients.
 RIDGES = (30.0, 50.0, 50.0)
-RIDGE_TRUST = 5.0
-BIAS_RIDGE = 1.0
+RIDGE_TRUST = 2.0
+BIAS_RIDGE = 0.3
 # Newton's method stops when a step gains less than this per observation.
 TOLERANCE = 1e-3
 MAX_STEPS = 15

@@ -12,7 +12,7 @@ from nbsql.tuning.terms import Array
 # A term is a join in every prediction, so it must save this much log-loss per row...
 PRICE = 2e-4
 # ...and beyond this many terms, much more.
-MANY_TERMS = 60
+MANY_TERMS = 100
 PRICE_BEYOND = 3e-3
 # A bundle's terms pay this share: the quadratic model understates what so large a part is worth.
 BUNDLE_DISCOUNT = 0.2

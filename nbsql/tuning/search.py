@@ -30,8 +30,9 @@ MAX_CANDIDATES = 200
 # Only the strongest columns are paired, since pairs grow with the square of the columns.
 # The others' plain terms share one coefficient: too weak one by one, they may still add up.
 LEADING_COLUMNS = 32
-# The second round looks for what the first round's pairs left unexplained.
-ROUNDS = 2
+# Each round looks for what earlier pairs left unexplained, if the last one cut the loss enough.
+ROUNDS = 5
+WORTH_ANOTHER_ROUND = 0.02
 PAIRS_PER_ROUND = 60
 
 
@@ -78,11 +79,17 @@ def search(
         new = [known.get(side.parts) or lookup(side, sample) for side in sides]
         new = [candidate for candidate in new if candidate.terms not in in_use]
         new += [lookup(crossed(*pair), sample) for pair in pairs]
-        model = select(sample, new, model, len(columns))
+        before, model = model, select(sample, new, model, len(columns))
+        if _loss(model, sample) > (1 - WORTH_ANOTHER_ROUND) * _loss(before, sample):
+            break
 
     biases = np.zeros(len(class_weights))
     biases[sample.present] = model.biases
     return Tuning(_terms(model, columns), tuple(biases.tolist()))
+
+
+def _loss(model: Fit, sample: Sample) -> float:
+    return -float(sample.scored_weights @ np.log(model.probabilities[sample.truth]))
 
 
 def _terms(model: Fit, columns: Sequence[SampleColumn]) -> tuple[Term, ...]:
