@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
 
-from nbsql import catalog, resources
+from nbsql import resources
 from nbsql.errors import NbsqlError
 from nbsql.runner import Runner
 from nbsql.sqltext import TableName
@@ -46,7 +46,7 @@ class Schema:
 
     def revision(self) -> str | None:
         """None where no model has been trained."""
-        if not catalog.find(self._runner, self._home):
+        if not self._runner.engine.has_table(self._runner, self._home):
             return None
         table = self._runner.engine.quote(self._home)
         self._runner.run(self._runner.engine.sql.refresh(table))

@@ -135,7 +135,8 @@ class Scorer:
                 case Bag() as bag if feature_id in version.levels:
                     inputs = (Input(f"_{alias}"),)
                     self.terms.append(Addend(feature_id, alias, Bag.shape, inputs, bag=bag))
-        self.terms = _within_joins(self.terms, parameters.engine.max_lookup_joins)
+        if version.rows < parameters.engine.rows_that_repay_a_join * len(self.terms):
+            self.terms = _within_joins(self.terms, parameters.engine.max_lookup_joins)
 
     @property
     def inputs(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 
+import duckdb
 import pandas as pd
 import pytest
 
@@ -147,3 +148,20 @@ def test_a_changed_type_is_refused_where_it_is_not(db, trained, scored):
 def test_an_empty_column_may_have_any_type(colours):
     frame = pd.DataFrame({"c": [float("nan")]})
     assert colours.predict(frame).rows()[0]["probability_A"] == pytest.approx(0.75)
+
+
+def test_a_frame_is_read_through_a_lent_connection_in_a_transaction():
+    frame = pd.DataFrame(as_dicts(*COLOURS))
+    with duckdb.connect() as connection:
+        connection.begin()
+        model = nbsql.connect(connection).train("m", frame, target="y")
+        assert model.predict(frame).df()["probability_A"][0] == pytest.approx(27 / 32)
+
+
+@pytest.mark.engines("duckdb")
+def test_a_filtered_source_streams_past_the_lookups(backend, db):
+    model = db.train("m", backend.create("t", *mixed(300, "ABCD")), target="y", categorical="id")
+    sql = model.predict("SELECT * FROM t WHERE id % 5 = 0 AND id + 1 = 6").sql
+    (plan,) = backend.query(f"EXPLAIN (FORMAT json) {sql}")
+    assert '"LEFT"' in plan["explain_value"]
+    assert not re.search(r'"RIGHT",\s*"Conditions": "key_1', plan["explain_value"])

@@ -96,6 +96,8 @@ class Engine:
     """How many chained steps of the pivoted plan it can plan."""
     max_lookup_joins: ClassVar[int | None] = None
     """How many lookups a query may join one by one, if any more can be read from maps."""
+    rows_that_repay_a_join: ClassVar[float] = math.inf
+    """With this many training rows for each term, all lookups are joins nonetheless."""
     max_auto_pivoted_terms: ClassVar[int] = 5_000
     """The features times classes up to which the pivoted plan is the faster one."""
     max_name_bytes: ClassVar[int] = 255
@@ -245,6 +247,9 @@ class Engine:
     def find(self, runner: "Runner", table: TableName) -> Iterable[Row]:
         """(catalog, schema, name, kind, temporary, text) of each match, in any letter case."""
         return runner.fetch(self.sql.find(table))
+
+    def has_table(self, runner: "Runner", table: TableName) -> bool:
+        return any(self.find(runner, table))
 
     def table_names(self, runner: "Runner") -> list[str]:
         return [name for (name,) in runner.fetch(self.sql.table_names())]

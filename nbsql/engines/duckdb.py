@@ -48,6 +48,8 @@ class DuckDB(Engine):
     tokenizes = True
     savepoints = False
     max_columns = 20_000
+    max_lookup_joins = 40  # setting them up takes time with the square of their number
+    rows_that_repay_a_join = 300
 
     def native(self, runner: "Runner") -> duckdb.DuckDBPyConnection:
         native: duckdb.DuckDBPyConnection = getattr(runner.driver, "native", runner.driver)
@@ -100,6 +102,13 @@ class DuckDB(Engine):
             Column(name, type_name, self.family(type_name))
             for name, type_name in zip(relation.columns, types, strict=True)
         ]
+
+    def has_table(self, runner: "Runner", table: TableName) -> bool:
+        try:  # binding takes a tenth of the time that listing the catalog does
+            self.native(runner).sql(f"FROM {self.quote(table)}")
+        except (duckdb.CatalogException, duckdb.BinderException):
+            return False
+        return True
 
     def place(self, runner: "Runner", table: TableName) -> TableName:
         ((catalog, schema),) = runner.fetch(self.sql.place(table))

@@ -20,7 +20,7 @@ class DriverConnection:
     def lender_in_transaction(self) -> bool:
         # DuckDB has no flag for this, but outside a transaction each statement gets a new id.
         def transaction_id() -> object:
-            return self.native.execute("SELECT txid_current()").fetchone()
+            return self.native.execute("SELECT txid_current()").fetchall()
 
         return self._borrowed and transaction_id() == transaction_id()
 

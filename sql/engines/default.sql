@@ -163,6 +163,12 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# Goes around a query that has one row for each value of these columns. #}
 {% macro unique_by(names) %}{{ caller() }}{% endmacro %}
 
+{# A join in which every row has a partner. A LEFT JOIN keeps the source as the outer loop. #}
+{% set certain_join = "LEFT JOIN" %}
+
+{# Goes around a query whose rows are to stream past the joins that follow. #}
+{% macro as_large(select, empty) %}{{ select }}{% endmacro %}
+
 {# A hint that these joined relations are small. #}
 {% macro small(aliases) %}{% endmacro %}
 

@@ -25,6 +25,22 @@
 {# Its rows come in any order, which changes a sum of doubles and not one of integers. #}
 {% macro sum_over(x, partition) %}(SUM(CAST({{ x }} * 1e18 AS BIGINT)) OVER ({{ partition }}) / 1e18){% endmacro %}
 
+{# An inner join on small integers needs no hashing. #}
+{% set certain_join = "JOIN" %}
+
+{# The planner may guess that a filtered source has a few rows, and would then build a hash table
+   of them for every lookup. This adds none, but is guessed to add a million. #}
+{% macro as_large(select, empty) %}
+{{ select }}    UNION ALL BY NAME
+    SELECT 0 AS _row FROM range(1000000), ({{ empty }}) AS none
+{% endmacro %}
+
+{% macro level_map(feature_id, value) -%}
+map_from_entries(list((level, {{ value }})) FILTER (feature_id = {{ feature_id }}))
+{%- endmacro %}
+
+{% macro struct(names) %}struct_pack({{ names | join(", ") }}){% endmacro %}
+
 {% macro byte_length(x) %}strlen({{ x }}){% endmacro %}
 
 {% macro has_match(x, pattern) %}regexp_matches({{ x }}, {{ pattern | literal }}){% endmacro %}

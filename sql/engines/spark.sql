@@ -22,6 +22,8 @@
 map_from_entries(collect_list(STRUCT(level, {{ value }})) FILTER (WHERE feature_id = {{ feature_id }}))
 {%- endmacro %}
 
+{% macro struct(names) %}STRUCT({{ names | join(", ") }}){% endmacro %}
+
 {% macro fail(message, unknown) %}raise_error({{ message | literal }}){% endmacro %}
 
 {% macro row_hash(values) %}shiftrightunsigned(xxhash64({{ sql.fingerprint(values) }}), 1){% endmacro %}

@@ -9,9 +9,10 @@
 
 {# ---- A number ---- #}
 
-{# NULL if it is missing, and at most 1e6 standard deviations from the column's mean. #}
+{# NULL if it is missing, and at most 1e6 standard deviations from the column's mean.
+   NaN compares as larger than any number. #}
 {% macro clipped(x, centre, spread) -%}
-CASE WHEN ABS({{ x }} - {{ centre }}) < 1e6 * {{ spread }} THEN {{ x }} WHEN {{ sql.is_finite(x) }} THEN {{ centre }} + SIGN({{ x }} - {{ centre }}) * 1e6 * {{ spread }} END
+CASE WHEN ABS({{ x }} - {{ centre }}) >= 1e6 * {{ spread }} THEN CASE WHEN {{ sql.is_finite(x) }} THEN {{ centre }} + SIGN({{ x }} - {{ centre }}) * 1e6 * {{ spread }} END ELSE {{ x }} END
 {%- endmacro %}
 
 {% macro distance(x, origin, scale) %}({{ x }} - {{ origin }}) / {{ scale }}{% endmacro %}
@@ -76,7 +77,7 @@ JOIN {{ "LATERAL " if lateral }}(
 {# The joins that term_of() reads for numbers and levels. A suffix tells two classes apart. #}
 {% macro joins_for(p, stage, class, suffix="") %}
 {% if stage.quadratics %}
-    LEFT JOIN (
+    {{ sql.certain_join }} (
         SELECT
         class_id,
 {% for term in stage.quadratics %}

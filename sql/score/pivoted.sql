@@ -31,7 +31,7 @@ nbsql_priors AS (
 {% set lookups = stage.lookups | reject("in", packed) | list if others else [] %}
 {% set bags = stage.bags if others else [] %}
 {% set mapped = stage.mapped if others else [] %}
-{% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others else [] %}
+{% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others | length > 1 else [] %}
 {% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
 {% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
 {% if parabolas %}
@@ -77,13 +77,13 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
     CROSS JOIN nbsql_coefficients_{{ n }} AS v
 {% endif %}
 {% for pack in stage.packs %}
-    LEFT JOIN nbsql_pack_{{ n }}_{{ loop.index }} AS pack_{{ loop.index }} ON pack_{{ loop.index }}.combination = r._pack_{{ loop.index }}
+    {{ sql.certain_join }} nbsql_pack_{{ n }}_{{ loop.index }} AS pack_{{ loop.index }} ON pack_{{ loop.index }}.combination = r._pack_{{ loop.index }}
 {% endfor %}
 {% if mapped %}
     CROSS JOIN (
         SELECT /*+ BROADCAST */
 {% for term in mapped %}
-            {{ sql.level_map(term.id, "STRUCT(" ~ others | numbered("odds_{}") | join(", ") ~ ")") }} AS {{ term.alias }}{{ "," if not loop.last }}
+            {{ sql.level_map(term.id, sql.struct(others | numbered("odds_{}"))) }} AS {{ term.alias }}{{ "," if not loop.last }}
 {% endfor %}
         FROM (
             SELECT feature_id, level{{ odds() }}

@@ -6,7 +6,7 @@ SELECT {{ sql.small(["classes"]) }}
     {{ expression }} AS {{ name | quote }}{{ "," if not loop.last }}
 {% endfor %}
 FROM {{ last_step }} AS r
-LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
+{{ sql.certain_join }} nbsql_classes AS classes ON classes.class_id = r._class
 {% if order %}
 ORDER BY {{ order | join(", ") }}
 {% endif %}

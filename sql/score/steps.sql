@@ -16,7 +16,7 @@ nbsql_ranges AS (
 {% endif %}
 -- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_number") }}(
-{% filter fence %}
+{% set select %}
     SELECT {{ sql.small(["n"] if numbers else []) }}
 {% for alias, expression in expressions.items() %}
         {{ expression }}{{ " AS " ~ alias if expression != "r." ~ alias }},
@@ -46,8 +46,8 @@ nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_
 {% if guard %}
     WHERE {{ guard }}
 {% endif %}
-{% endfilter %}
-),
+{% endset %}
+{{ sql.as_large(select, "SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300") | fence }}),
 {% if plan == "pivoted" %}
 {% include "score/pivoted.sql" %}
 {% endif %}
