@@ -1,6 +1,7 @@
 """`backend` and `db` run a test once on each engine. `@pytest.mark.engines(...)` narrows them."""
 
 import os
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -40,6 +41,22 @@ def pytest_generate_tests(metafunc):
     # One worker starts Spark, and takes all of its tests.
     group = {"spark": [pytest.mark.xdist_group("spark")]}
     metafunc.parametrize("engine", [pytest.param(e, marks=group.get(e, [])) for e in wanted])
+
+
+def pytest_collection_modifyitems(config, items):
+    # A test for none of the chosen engines would be listed as skipped.
+    def has_no_engine(item):
+        engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
+        return not isinstance(engine, str)
+
+    config.hook.pytest_deselected(items=[item for item in items if has_no_engine(item)])
+    items[:] = [item for item in items if not has_no_engine(item)]
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]
+    for reason, count in Counter(each for each in reasons if "not installed" in each).items():
+        terminalreporter.write_line(f"{reason}, so {count} tests did not run.", yellow=True)
 
 
 @pytest.fixture(scope="session")

@@ -2,17 +2,20 @@
 
 import csv
 import json
+import random
 import re
-from contextlib import closing
+from contextlib import closing, nullcontext
 from decimal import Decimal
+from operator import methodcaller
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import nbsql
 from tests.support.oracle import Oracle
-from tests.support.processes import NBSQL, assert_fails_briefly, finished
-from tests.support.samples import as_dicts, assert_like_oracle, by_id, mixed
+from tests.support.processes import NBSQL, assert_fails_briefly, finished, killed, repeating
+from tests.support.samples import PLANS, as_dicts, assert_like_oracle, by_id, mixed, probabilities
 from tests.support.servers import free_port
 
 pytestmark = pytest.mark.engines("spark")
@@ -30,22 +33,24 @@ def operators_above(plan, table):
     return paths
 
 
-def test_model_tables_are_broadcast_and_the_pivoted_plan_shuffles_no_source(backend, db):
+def physical_plans(backend, model):
     session = backend.database
-    model = db.train("m", backend.create("t", *mixed(40, "ABC")), target="y")
     # Otherwise the source is so small that Spark would broadcast anything.
     settings = {"spark.sql.autoBroadcastJoinThreshold": "-1", "spark.sql.shuffle.partitions": "8"}
     usual = {name: session.conf.get(name) for name in settings}
     try:
         for name, value in settings.items():
             session.conf.set(name, value)
-        plans = {
+        return {
             plan: backend.column(f"EXPLAIN {model.predict('t', plan=plan).sql}")[0]
-            for plan in ("pivoted", "ranked")
+            for plan in PLANS
         }
     finally:
         for name, value in usual.items():
             session.conf.set(name, value)
+
+
+def assert_broadcast_and_unshuffled(plans):
     for plan in plans.values():
         (source,) = operators_above(plan, "t")
         assert "BroadcastExchange" not in source
@@ -56,6 +61,35 @@ def test_model_tables_are_broadcast_and_the_pivoted_plan_shuffles_no_source(back
         scans = operators_above(plan, r"nbsql_\w+")
         assert scans and all("BroadcastExchange" in path for path in scans)
     assert "Exchange" not in operators_above(plans["pivoted"], "t")[0]
+
+
+def test_model_tables_are_broadcast_and_the_pivoted_plan_shuffles_no_source(backend, db):
+    model = db.train("m", backend.create("t", *mixed(40, "ABC")), target="y")
+    assert_broadcast_and_unshuffled(physical_plans(backend, model))
+
+
+def test_many_categorical_features_take_few_joins(backend, db):
+    generator = random.Random(0)
+    levels = {"text": ["a", "A", "a ", None], "integer": [-1, 0, 7, None], "boolean": [True, False]}
+    columns, rows = mixed(120, "ABC")
+    extra = {f"f{n}": list(levels)[n % 3] for n in range(24)}
+    for row in rows:
+        row += [*(generator.choice(levels[kind]) for kind in extra.values()), row[0] % 40]
+    columns |= extra | {"many": "integer"}
+    rows[-1][4:6] = ["unseen", 99]
+    backend.create("t", columns, rows)
+    model = db.train(
+        "m", "SELECT * FROM t WHERE id < 100", target="y", categorical=[*extra, "many"]
+    )
+    assert len(model.features) == 27
+    rows = as_dicts(columns, rows)
+    for plan in PLANS:
+        found = by_id(model.predict("t", plan=plan).rows())
+        assert_like_oracle(found, Oracle(rows[:100], "y", model.features), rows)
+    plans = physical_plans(backend, model)
+    assert_broadcast_and_unshuffled(plans)
+    for plan in plans.values():
+        assert sum("Join" in name for name in operators_above(plan, "t")[0]) < 10
 
 
 def test_a_dataframe_is_a_source(backend, db, memory):
@@ -78,6 +112,42 @@ def test_a_dataframe_is_a_source(backend, db, memory):
     assert not [name for name in backend.tables() if name.startswith("nbsql_scratch")]
 
 
+def test_rich_types_in_another_schema(backend, db):
+    typed = {
+        "Amount": ("DECIMAL(10, 2)", "1.50", "3.00"),
+        "ratio": ("FLOAT", "0.1", "2.5"),
+        "code": ("CHAR(4)", "'ab'", "'cd'"),
+        "folded": ("STRING COLLATE UTF8_LCASE", "'a'", "'A'"),
+        "flag": ("BOOLEAN", "FALSE", "TRUE"),
+        "day": ("DATE", "DATE '2026-01-02'", "DATE '2026-03-04'"),
+        "tags": ("ARRAY<STRING>", "ARRAY('a', 'b')", "ARRAY('c')"),
+        "pairs": ("MAP<STRING, INT>", "MAP('a', 1)", "MAP('a', 2)"),
+        "bytes": ("BINARY", "X'01FE'", "X'01FF'"),
+    }
+    table = f"Sales_{backend.schema}.Orders"
+    listed = ", ".join(f"{name} {each[0]}" for name, each in typed.items())
+    values = [
+        f"({number}, {', '.join(each[side] for each in typed.values())}, {side}.5)"
+        for number, side in enumerate([1, 1, 1, 2, 2])
+    ]
+    backend.execute(
+        f"CREATE SCHEMA Sales_{backend.schema}",
+        f"CREATE TABLE {table} (id INT, {listed}, Grade DECIMAL(3, 1))",
+        f"INSERT INTO {table} VALUES {', '.join(values)}",
+    )
+    model = db.train("m", table, target="grade", categorical=list(typed), alpha=50)
+    assert model.classes == [Decimal("1.5"), Decimal("2.5")]
+    model.predict(table).to_view(f"{table}_scores")
+    found = by_id(backend.query(f"SELECT * FROM {table}_scores"))
+    # Each column multiplies the odds of the first class, which begin at 3 to 2, by the same ratio.
+    for_a, for_b = (53 / 103) / (50 / 102), (50 / 103) / (52 / 102)
+    odds = [1.5 * ratio ** len(typed) for ratio in [for_a] * 3 + [for_b] * 2]
+    expected = [each / (1 + each) for each in odds]
+    assert [probabilities(row)[0] for row in found] == pytest.approx(expected, abs=1e-9)
+    source = by_id(backend.query(f"SELECT * FROM {table}"))
+    assert [{name: row[name] for name in source[0]} for row in found] == source
+
+
 def test_a_job_that_fails_is_a_short_error(backend, db):
     for failing, message in (
         ("RAISE_ERROR('bad row')", "bad row"),
@@ -90,7 +160,8 @@ def test_a_job_that_fails_is_a_short_error(backend, db):
         assert len(str(failure.value)) < 400
 
 
-def test_the_command_line_on_a_cluster_through_spark_connect(engine, server):
+def test_a_cluster_through_spark_connect(engine, server):
+    """One test, since each step on a cluster is slow: the command line, kill -9, a dashboard."""
     url = server("spark_cluster")
     from pyspark.sql.connect.session import SparkSession
 
@@ -100,18 +171,36 @@ def test_the_command_line_on_a_cluster_through_spark_connect(engine, server):
         assert "Warning" not in done.stderr
         return done.stdout
 
+    def viewed():
+        return by_id(row.asDict() for row in dashboard.table("scores").collect())
+
+    def stored_versions():
+        dashboard.catalog.refreshTable("nbsql_value_counts")
+        return dashboard.table("nbsql_value_counts").select("version_id").distinct().count()
+
     columns, rows = mixed(60)
     with Path("rows.csv").open("w", newline="") as file:
         csv.writer(file).writerows([columns, *rows])
-    rows = as_dicts(columns, rows)
+    rows, kinds = as_dicts(columns, rows), {"c": "categorical", "x": "numeric"}
     dashboard = SparkSession(connection=url)
     with closing(dashboard.client):
         dashboard.createDataFrame(rows).repartition(4).write.saveAsTable("t")
         run("train", "m", "t", "--target", "y")
         run("predict", "m", "t", "--view", "scores")
-        oracle = Oracle(rows, "y", {"c": "categorical", "x": "numeric"})
-        viewed = [row.asDict() for row in dashboard.table("scores").collect()]
-        assert_like_oracle(by_id(viewed), oracle, rows)
+        old = viewed()
+        assert_like_oracle(old, Oracle(rows, "y", kinds), rows)
+
+        cluster = SimpleNamespace(database=url, released=nullcontext)
+        retrain = methodcaller("train", "m", "t", target="y", alpha=9)
+        assert killed(cluster, retrain, r"INSERT INTO \S*value_counts")
+        assert (viewed(), stored_versions()) == (old, 2)
+
+        with repeating(viewed, pause=3) as seen:
+            run("train", "m", "t", "--target", "y", "--alpha", "5")
+        new, oracle = viewed(), Oracle(rows, "y", kinds, alpha=5)
+        assert_like_oracle(new, oracle, rows)
+        assert all(each in (old, new) for each in seen)
+        assert stored_versions() == 2  # the unfinished one has gone
         printed = run("predict", "m", "rows.csv", "--format", "json")
         assert_like_oracle(json.loads(printed), oracle, rows)
 

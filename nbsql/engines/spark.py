@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
-from nbsql.engines.spark_dialect import parse, turned_off
+from nbsql.engines.spark_dialect import as_tuples, made_active, parse, turned_off
 from nbsql.errors import NbsqlError, require
 from nbsql.sqltext import TableName
 
@@ -62,6 +62,9 @@ class Spark(Engine):
             return "The Spark Connect server does not answer. Check its address and that it runs."
         if "INVALID_CONNECT_URL" in text:  # the rest would quote the URL, with its token
             return "The URL cannot be read. Write it as sc://host:port/;name=value."
+        if "Job aborted due to stage failure" in text:  # only its last cause says why
+            causes = re.findall(r"^(?:Caused by|.*Lost task .*?\)): (?:[\w.$]+: )?(.+)", text, re.M)
+            text = f"A Spark job failed: {causes[-1]}" if causes else text
         text = re.sub(r"^An error occurred while calling .*\n: [\w.$]+: ", "", text)
         return re.split(r"\n| SQLSTATE:", text)[0]
 
@@ -107,7 +110,8 @@ class Spark(Engine):
         # Unlike CACHE TABLE, a checkpoint keeps a small result in few partitions.
         # It would also keep its plan's constraints, on which a union of checkpoints then fails.
         constraints = "spark.sql.constraintPropagation.enabled"
-        with runner.translating_errors(), turned_off(runner.driver.session, constraints):
+        session = runner.driver.session
+        with runner.translating_errors(), turned_off(session, constraints), made_active(session):
             self._frame(runner, select).localCheckpoint().createTempView(name)
         return name
 
@@ -147,7 +151,8 @@ class Spark(Engine):
         return frame.selectExpr(*(f"CAST({n} AS {t})" for n, t in zip(names, types, strict=True)))
 
     def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
-        yield from batched(self._frame(runner, select).toLocalIterator(), 10_000)
+        frame = self._frame(runner, select)
+        yield from batched(as_tuples(frame, frame.toLocalIterator()), 10_000)
 
     def tidy(self, runner: "Runner", schema: str | None) -> None:
         for _, name, temporary in runner.fetch(self.sql.scratch_tables(schema)):

@@ -1,7 +1,8 @@
 """A small SQLAlchemy dialect that runs statements in a SparkSession."""
 
 import warnings
-from collections.abc import Iterator
+import weakref
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from types import SimpleNamespace
@@ -22,6 +23,17 @@ def turned_off(session: Any, setting: str) -> Iterator[None]:
         session.conf.set(setting, usual)
 
 
+@contextmanager
+def made_active(session: Any) -> Iterator[None]:
+    """Spark Connect ties a checkpoint to the thread's active session, whichever one made it."""
+    slot = getattr(session, "_active_session", SimpleNamespace())
+    usual, slot.session = getattr(slot, "session", None), session
+    try:
+        yield
+    finally:
+        slot.session = usual
+
+
 def parse(session: Any, sql: str) -> Any:
     """The DataFrame of a statement, in which ${…} is text like any other."""
     if "${" not in sql:
@@ -30,12 +42,20 @@ def parse(session: Any, sql: str) -> Any:
         return session.sql(sql)
 
 
+def as_tuples(frame: Any, rows: Iterable[Any]) -> Iterator[tuple[Any, ...]]:
+    """A frame's rows, with each struct in them as a dict."""
+    if any("struct<" in type_name for _, type_name in frame.dtypes):
+        return (tuple(row.asDict(recursive=True).values()) for row in rows)
+    return map(tuple, rows)
+
+
 class DriverConnection:
     """A DB-API connection. Spark has no transactions."""
 
     def __init__(self, session: Any, *, borrowed: bool) -> None:
         self.session = session
-        self._borrowed = borrowed
+        # Also at exit: left to Python's shutdown, the client would wait for ever on its threads.
+        self._release = None if borrowed else weakref.finalize(self, _stop, session)
 
     def cursor(self) -> "_Cursor":
         return _Cursor(self.session)
@@ -47,9 +67,13 @@ class DriverConnection:
         pass
 
     def close(self) -> None:
-        if not self._borrowed:
-            with suppress(Exception):  # a server that is gone has nothing to release
-                self.session.stop()
+        if self._release:
+            self._release()
+
+
+def _stop(session: Any) -> None:
+    with suppress(Exception):  # a server that is gone has nothing to release
+        session.stop()
 
 
 class _Cursor:
@@ -63,7 +87,7 @@ class _Cursor:
     def execute(self, sql: str, parameters: object = None) -> None:
         frame = parse(self._session, sql)
         self.description = [(name, *[None] * 6) for name in frame.columns] or None
-        self._rows = map(tuple, frame.collect() if self.description else ())
+        self._rows = as_tuples(frame, frame.collect() if self.description else ())
 
     def fetchone(self) -> tuple[Any, ...] | None:
         return next(self._rows, None)
@@ -122,10 +146,11 @@ class SparkDialect(DefaultDialect):
         return [url.query.get("remote")], {}
 
     def connect(self, *arguments: Any, **options: Any) -> Any:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)  # about pandas, on every command
-            from pyspark.sql.connect.client.retries import DefaultPolicy
-            from pyspark.sql.connect.session import SparkSession
+        # The one would show on every command, and the other only announces an error.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
+        warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+        from pyspark.sql.connect.session import SparkSession
 
         # Unlike the builder, this leaves the process's active session alone.
         session: Any = SparkSession(connection=arguments[0])

@@ -7,7 +7,7 @@
 {% set row_number = "monotonically_increasing_id()" %}
 
 {% macro readable(x, column) -%}
-{{ "COLLATE(" ~ x ~ ", UTF8_BINARY)" if column.type | like("string collate .*") else x }}
+{{ "(" ~ x ~ " COLLATE UTF8_BINARY)" if column.type | like("string collate .*") else x }}
 {%- endmacro %}
 
 {% macro rough_count_distinct(x) %}approx_count_distinct({{ x }}){% endmacro %}

@@ -81,14 +81,14 @@ def assert_fails_briefly(status, errors, message):
 
 
 @contextmanager
-def repeating(action):
+def repeating(action, pause=0.002):
     """Call `action` over and over in a thread, from before the block. Gives what it returned."""
     results, done = [], threading.Event()
 
     def repeat():
         while not done.is_set():
             results.append(action())
-            done.wait(0.002)
+            done.wait(pause)
 
     with ThreadPoolExecutor(1) as pool:
         loop = pool.submit(repeat)
