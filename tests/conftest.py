@@ -12,10 +12,14 @@ from tests.support import backends, servers
 ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite,postgresql,mariadb,spark").split(",")
 
 # Tiny tables gain nothing from compiled code or many partitions.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=512m"
 QUICK_SPARK = {
     "spark.driver.memory": "4g",
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": f"{QUICK_JAVA} -Xmn1g",
+    "spark.executor.extraJavaOptions": QUICK_JAVA,
+    "spark.buffer.pageSize": "1m",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.ui.retainedExecutions": "5",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
