@@ -1,15 +1,13 @@
 """Reads a source's columns as a model needs them, though their types may have changed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
+from nbsql.files import KnownLevels
 from nbsql.runner import Runner
 from nbsql.sources import Relation
 from nbsql.terms import Value
-
-KnownLevels = Callable[[str], Sequence[str]]
-"""Gives some of the levels that training saw in a column."""
 
 
 def value_of(runner: Runner, column: Column) -> Value:
@@ -64,7 +62,7 @@ def _fits(found: Family, needed: Family) -> bool:
 def _converted(runner: Runner, value: Value, needed: Family, levels: Sequence[str]) -> Value:
     """An expression that is NULL for each value which has no certain match."""
     sql = runner.engine.sql
-    text = sql.level(sql.groupable(value.sql, value.family), value.family)
+    text = runner.engine.level(value)
     if needed.is_numeric and value.family is Family.BOOLEAN:
         return Value(sql.number(value.sql, value.family), Family.NUMBER)
     if needed.is_numeric and value.family is Family.TEXT:

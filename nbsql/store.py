@@ -10,7 +10,8 @@ from typing import Any
 from nbsql import parameters
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError, suggestion
-from nbsql.features import KINDS
+from nbsql.features import KINDS, Categorical
+from nbsql.files import KnownLevels
 from nbsql.moments import Moments
 from nbsql.options import Options
 from nbsql.runner import Runner
@@ -86,6 +87,8 @@ class Store:
             },
             biases={each.label: each.bias for each in classes if each.bias},
             notes=tuple(json.loads(row.notes)),
+            batches=tuple(json.loads(row.batches)),
+            last_batch=row.last_batch,
         )
         return Version(
             id=row.version_id,
@@ -96,10 +99,36 @@ class Store:
             shared=parameters.read_shared(runner, tables, row.version_id),
         )
 
+    def known_levels(self, version: Version) -> KnownLevels:
+        def levels_of(column: str) -> list[str]:
+            if column == version.definition.label.name:
+                return version.labels
+            places = [
+                (feature_id, stored)
+                for feature_id, feature in version.definition.features.items()
+                for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
+                if part.column == column and isinstance(part, Categorical)
+            ]
+            return [
+                row.level
+                for feature_id, stored in places[:1]
+                for row in self.runner.query(
+                    "store/some_levels",
+                    tables=self.tables,
+                    version_id=version.id,
+                    feature_id=feature_id,
+                    stored=stored,
+                )
+            ]
+
+        return levels_of
+
     def tally(self, version: Version) -> Tally:
         moments: dict[int, dict[str, Moments]] = {}
         for row in self.rows(self.tables.numeric_stats, order="feature_id", version_id=version.id):
-            found = Moments(row.row_count, row.weight, row.mean, row.variance)
+            found = Moments(
+                row.row_count, row.weight, row.mean, row.variance, row.mean_rest, row.roundoff
+            )
             moments.setdefault(row.feature_id, {})[row.label] = found
         counts = self.runner.engine.render(
             "store/rows", table=self.tables.value_counts, where={"version_id": version.id}
@@ -121,6 +150,7 @@ class Store:
             *(version.rows, *astuple(definition.label), definition.origin.text),
             json.dumps({"kind": definition.origin.kind, "options": definition.origin.options}),
             *(json.dumps(options, ensure_ascii=False), json.dumps(definition.notes)),
+            *(json.dumps(definition.batches), definition.last_batch),
             *(version.layout, entry.previous_id, version.id),
         )
         self.runner.engine.insert(self.runner, self.tables.models, len(row), [row])

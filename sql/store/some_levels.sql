@@ -1,6 +1,6 @@
 {# The first levels of a feature. Those that spell numbers sort early. #}
-SELECT DISTINCT level
+SELECT DISTINCT {{ stored }} AS level
 FROM {{ tables.value_counts }}
-WHERE version_id = {{ version_id | literal }} AND feature = {{ column | literal }}
-ORDER BY level
+WHERE version_id = {{ version_id | literal }} AND feature_id = {{ feature_id }} AND {{ stored }} <> {{ MISSING | literal }}
+ORDER BY 1
 LIMIT 10000
