@@ -163,6 +163,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# Goes around a query that has one row for each value of these columns. #}
 {% macro unique_by(names) %}{{ caller() }}{% endmacro %}
 
+{# A small table as a FROM item that is not worth spreading over workers. #}
+{% macro in_one_piece(table) %}{{ table }}{% endmacro %}
+
 {# A hint that these joined relations are small. #}
 {% macro small(aliases) %}{% endmacro %}
 

@@ -17,6 +17,9 @@
 
 {% macro small(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
 
+{# Grouping, sorting and joining one partition takes no shuffle, each of which is a job. #}
+{% macro in_one_piece(table) %}(SELECT /*+ COALESCE(1) */ * FROM {{ table }}){% endmacro %}
+
 {# An aggregate: a map from each level of a feature to a value. #}
 {% macro level_map(feature_id, value) -%}
 map_from_entries(collect_list(STRUCT(level, {{ value }})) FILTER (WHERE feature_id = {{ feature_id }}))
