@@ -11,4 +11,6 @@ from nbsql.version import Version
 def context_for(store: Store, version: Version, question: Question, relation: Relation) -> Context:
     needs = question.needs(version.definition)
     values = conformed(store.runner, relation, needs, store.known_levels(version))
-    return Context(Parameters(store.runner.engine, version, store.tables), relation, values)
+    engine = store.runner.engine
+    tables = store.tables.for_reading(engine, sum(version.levels.values()) * len(version.classes))
+    return Context(Parameters(engine, version, tables), relation, values)

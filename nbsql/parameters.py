@@ -113,7 +113,8 @@ def write(
 
     def select(template: str, **variables: object) -> str:
         variables |= {"version_id": version_id, "options": definition.options}
-        return runner.engine.render(template, tables=sink.tables, **variables)
+        tables = sink.tables.for_reading(runner.engine, sum(levels.values()) * len(classes))
+        return runner.engine.render(template, tables=tables, **variables)
 
     insert(
         "class_counts",

@@ -1,10 +1,11 @@
 """The model tables: their names, and the migrations that create and upgrade them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import astuple, dataclass, fields
 
 import sqlalchemy as sa
 
 from nbsql import catalog, resources
+from nbsql.engines import Engine
 from nbsql.errors import NbsqlError
 from nbsql.runner import Runner
 from nbsql.sqltext import TableName
@@ -12,6 +13,7 @@ from nbsql.sqltext import TableName
 REVISION_TABLE = "nbsql_alembic_version"
 # Read from the file names, since importing Alembic takes longer than most commands do.
 _REVISIONS = sorted(path.name[:4] for path in resources.MIGRATIONS.glob("versions/*.py"))
+_SMALL_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,12 @@ class Tables:
     gaussians: str
     models: str
     views: str
+
+    def for_reading(self, engine: Engine, cells: int) -> "Tables":
+        """FROM items that suit a version with this many levels times classes."""
+        if cells > _SMALL_CELLS:
+            return self
+        return Tables(*map(engine.sql.in_one_piece, astuple(self)))
 
 
 class Schema:

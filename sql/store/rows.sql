@@ -1,6 +1,6 @@
 {# The rows of a model table that have these values. #}
 SELECT *
-FROM {{ table }}
+FROM {{ sql.in_one_piece(table) if order is defined else table }}
 {% for column, value in where.items() %}
 {{ "WHERE" if loop.first else "AND" }} {{ column }} = {{ value | literal }}
 {% endfor %}
