@@ -30,6 +30,7 @@ QUICK_SPARK = {
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "engines(*names, but=[]): the engines that a test runs on")
+    config.addinivalue_line("filterwarnings", "ignore:PySpark does not yet fully support pandas")
 
 
 def pytest_generate_tests(metafunc):

@@ -101,7 +101,10 @@ def test_ctrl_c_stops_a_long_statement(backend, intact, arguments):
         wait_until(lambda: not backend.running(), 10)
 
 
-def test_ctrl_c_in_python_keeps_a_database_in_memory(memory):
+def test_ctrl_c_in_python_keeps_a_database_in_memory(memory, request):
+    # A job that a shell started in the background ignores the signal.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
     rows = as_dicts(*COLOURS)
     model = memory.train("m", rows, target="y")
 
