@@ -1,6 +1,7 @@
 """`backend` and `db` run a test once on each engine. `@pytest.mark.engines(...)` narrows them."""
 
 import os
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -11,10 +12,14 @@ from tests.support import backends, servers
 ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite,postgresql,mariadb,spark").split(",")
 
 # Tiny tables gain nothing from compiled code or many partitions.
+QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=512m"
 QUICK_SPARK = {
     "spark.driver.memory": "4g",
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-    "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.driver.extraJavaOptions": f"{QUICK_JAVA} -Xmn1g",
+    "spark.executor.extraJavaOptions": QUICK_JAVA,
+    "spark.buffer.pageSize": "1m",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.ui.retainedExecutions": "5",
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
@@ -25,6 +30,7 @@ QUICK_SPARK = {
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "engines(*names, but=[]): the engines that a test runs on")
+    config.addinivalue_line("filterwarnings", "ignore:PySpark does not yet fully support pandas")
 
 
 def pytest_generate_tests(metafunc):
@@ -40,6 +46,22 @@ def pytest_generate_tests(metafunc):
     # One worker starts Spark, and takes all of its tests.
     group = {"spark": [pytest.mark.xdist_group("spark")]}
     metafunc.parametrize("engine", [pytest.param(e, marks=group.get(e, [])) for e in wanted])
+
+
+def pytest_collection_modifyitems(config, items):
+    # A test for none of the chosen engines would be listed as skipped.
+    def has_no_engine(item):
+        engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
+        return not isinstance(engine, str)
+
+    config.hook.pytest_deselected(items=[item for item in items if has_no_engine(item)])
+    items[:] = [item for item in items if not has_no_engine(item)]
+
+
+def pytest_terminal_summary(terminalreporter):
+    reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]
+    for reason, count in Counter(each for each in reasons if "not installed" in each).items():
+        terminalreporter.write_line(f"{reason}, so {count} tests did not run.", yellow=True)
 
 
 @pytest.fixture(scope="session")

@@ -295,7 +295,11 @@ def test_published_files_are_read_as_they_are(path, facts):
     features = [name for name in own if name != target]
     connection = duckdb.connect()
     model = nbsql.connect(connection).train(
-        "m", path, target=own[target], features=[own[name] for name in features]
+        "m",
+        path,
+        target=own[target],
+        features=[own[name] for name in features],
+        categorical=[own[name] for name in facts["text"]],  # so that rows are counted, not words
     )
     numbers = {own[name] for name in facts["numeric"] if name not in (target, "SeniorCitizen")}
     assert {name for name, kind in model.features.items() if kind == "numeric"} == numbers

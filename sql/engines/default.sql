@@ -169,6 +169,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# Goes around a query whose rows are to stream past the joins that follow. #}
 {% macro as_large(select, empty) %}{{ select }}{% endmacro %}
 
+{# A small table as a FROM item that is not worth spreading over workers. #}
+{% macro in_one_piece(table) %}{{ table }}{% endmacro %}
+
 {# A hint that these joined relations are small. #}
 {% macro small(aliases) %}{% endmacro %}
 

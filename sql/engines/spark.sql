@@ -7,7 +7,7 @@
 {% set row_number = "monotonically_increasing_id()" %}
 
 {% macro readable(x, column) -%}
-{{ "COLLATE(" ~ x ~ ", UTF8_BINARY)" if column.type | like("string collate .*") else x }}
+{{ "(" ~ x ~ " COLLATE UTF8_BINARY)" if column.type | like("string collate .*") else x }}
 {%- endmacro %}
 
 {% macro rough_count_distinct(x) %}approx_count_distinct({{ x }}){% endmacro %}
@@ -16,6 +16,9 @@
 {% macro ceil_of_negative(x) %}({{ x }} - ({{ x }}) % 1){% endmacro %}
 
 {% macro small(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
+
+{# Grouping, sorting and joining one partition takes no shuffle, each of which is a job. #}
+{% macro in_one_piece(table) %}(SELECT /*+ COALESCE(1) */ * FROM {{ table }}){% endmacro %}
 
 {# An aggregate: a map from each level of a feature to a value. #}
 {% macro level_map(feature_id, value) -%}
