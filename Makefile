@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint format clean
 
-demo: $(VENV)/core-installed
+demo: $(VENV)/demo-installed
 	@$(BIN)/nbsql demo
 
 # An engine that is not installed is skipped. With NBSQL_REQUIRE_ENGINES=1 it is a failure.
@@ -27,10 +27,10 @@ clean:
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/core-installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+$(VENV)/demo-installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[tune,report]'
 	@touch $@
 
 $(VENV)/dev-installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
-	@touch $@ $(VENV)/core-installed
+	@touch $@ $(VENV)/demo-installed

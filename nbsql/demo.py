@@ -1,8 +1,8 @@
 """A seeded, synthetic table of customers, and a model of which ones leave."""
 
+import importlib.util
 import math
 import random
-from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from nbsql.questions import Answer
 from nbsql.runner import Workspace
 from nbsql.sources import open_source
 
-MODEL, VIEW = "demo_churn", "demo_churn_scores"
+MODEL, TUNED, VIEW = "demo_churn", "demo_churn_tuned", "demo_churn_scores"
 CUSTOMERS, HELD_OUT = "demo_customers", "demo_held_out"
 TRAINING_ROWS, HELD_OUT_ROWS = 8_000, 2_000
 
@@ -22,29 +22,31 @@ TRAINING_ROWS, HELD_OUT_ROWS = 8_000, 2_000
 @dataclass(frozen=True)
 class Outcome:
     model: Model
-    accuracy: float
-    baseline: float
+    quality: dict[str, dict[str, Any]]
+    """Each model's summary on the held-out rows. The tuned one needs the extra "tune"."""
     examples: list[dict[str, Any]]
 
 
 def run(db: Database) -> Outcome:
     for model in db.models():
-        if model.name == MODEL and not model.summary()["source"].endswith(CUSTOMERS):
-            raise NbsqlError(f'You have a model "{MODEL}". Run the demo with another --db.')
+        if model.name in (MODEL, TUNED) and not model.summary()["source"].endswith(CUSTOMERS):
+            raise NbsqlError(f'You have a model "{model.name}". Run the demo with another --db.')
     generator = random.Random(1)
     rows = [_customer(number + 1, generator) for number in range(TRAINING_ROWS + HELD_OUT_ROWS)]
     _save(db, CUSTOMERS, rows[:TRAINING_ROWS])
     _save(db, HELD_OUT, rows[TRAINING_ROWS:])
 
     model = db.train(MODEL, CUSTOMERS, target="churned")
-    model.predict(HELD_OUT).to_view(VIEW)
-    scored = model.predict(HELD_OUT, keep=["customer_id", "contract", "churned"]).rows()
+    model.predict(HELD_OUT, reasons=3, reasons_for="yes").to_view(VIEW)
+    models = [model]
+    if importlib.util.find_spec("scipy"):
+        models.append(db.train(TUNED, CUSTOMERS, target="churned", tune=True))
+    quality = {each.name: each.evaluate(HELD_OUT).rows()[0] for each in models}
+
+    scored = model.predict(HELD_OUT, keep="customer_id", reasons=2, reasons_for="yes").rows()
     scored.sort(key=lambda row: row["customer_id"])
-    right = sum(row["predicted_churned"] == row["churned"] for row in scored)
-    commonest = max(Counter(row["churned"] for row in scored).values())
-    shown = ("customer_id", "contract", "churned", "predicted_churned", "probability_yes")
-    examples = [{name: row[name] for name in shown} for row in scored[:6]]
-    return Outcome(model, right / len(scored), commonest / len(scored), examples)
+    shown = ("customer_id", "predicted_churned", "probability_yes", "reason_1", "reason_2")
+    return Outcome(model, quality, [{name: row[name] for name in shown} for row in scored[:6]])
 
 
 def _customer(number: int, generator: random.Random) -> dict[str, Any]:

@@ -64,7 +64,7 @@ class Scratch(Stored):
         self._stand_in(name, self._workspace.save(select))
 
     def _stand_in(self, name: str, table: str) -> None:
-        self.tables = replace(self.tables, **{name: table})
+        self.tables = replace(self.tables, **{name: self._workspace.reopenable(table)})
 
 
 def checked_levels(runner: Runner, definition: Definition, tally: Tally) -> dict[int, int]:

@@ -241,6 +241,11 @@ class Workspace:
         """Let SQL read one of the engine's own frames. Returns its name."""
         return self._own(self.runner.engine.adopt(self.runner, self.new_name(), frame))
 
+    def reopenable(self, table: str) -> str:
+        """A name by which one query can read this scratch table more than once."""
+        copy = self.runner.engine.reopenable(self.runner, self.new_name(), table)
+        return table if copy == table else self._own(copy)
+
     def _own(self, table: str) -> str:
         self.on_close(lambda: self.runner.engine.drop_scratch(self.runner, table))
         return table

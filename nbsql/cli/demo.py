@@ -33,15 +33,19 @@ def demo(session: Session) -> None:
         f"Made {example.TRAINING_ROWS:,} synthetic customers to learn from ({example.CUSTOMERS}) "
         f"and {example.HELD_OUT_ROWS:,} to hold out ({example.HELD_OUT}).\n\n"
         f"{outcome.model!r}\n\n"
-        f"Accuracy on the held-out rows: {outcome.accuracy:.1%} "
-        f"(always guessing the commonest class: {outcome.baseline:.1%}).\n\n"
-        f'The view "{example.VIEW}" scores them with plain SQL:\n'
+        "On the held-out rows:"
     )
+    for name, figures in outcome.quality.items():
+        say(f"  {name:<24}accuracy {figures['accuracy']:.1%}   log-loss {figures['log_loss']:.3f}")
+    say(f"  {'always the commonest':<24}accuracy {figures['baseline_accuracy']:.1%}")
+    if example.TUNED not in outcome.quality:
+        say("  Install nbsql[tune] to see a model trained with --tune beside these.")
+    say(f'\nThe view "{example.VIEW}" scores them in plain SQL, with reasons for leaving:\n')
     print_rows(outcome.examples[0], outcome.examples, session.format or "table")
     say(
         "\nTry next:\n"
-        f"  nbsql predict {example.MODEL} {example.HELD_OUT} --keep customer_id {where}\n"
+        f"  nbsql report {example.MODEL} --output demo-report.html {where}\n"
+        f"  nbsql explain {example.MODEL} {where}\n"
         f"  nbsql predict {example.MODEL} {example.HELD_OUT} --plan ranked --sql {where}\n"
-        f"  nbsql models {example.MODEL} {where}\n"
         "  nbsql train MODEL your_file.csv --target COLUMN"
     )

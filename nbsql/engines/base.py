@@ -309,6 +309,10 @@ class Engine:
             f"{self.title} cannot read a Spark DataFrame. Give its SparkSession to nbsql.connect()."
         )
 
+    def reopenable(self, runner: "Runner", name: str, table: str) -> str:
+        """The scratch table, or a copy under this name if one query cannot read it twice."""
+        return table
+
     def save(self, runner: "Runner", name: str, select: str) -> str:
         """Run a query into a scratch table."""
         table = self.create_scratch(runner, name, f"AS\n{select}")

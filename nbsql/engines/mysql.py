@@ -53,6 +53,7 @@ class MySQL(Engine):
         Family.NULL: r"NULL",
     }
     transactional_ddl = False
+    reopens_temporary_tables = False
     max_stages = 25  # MariaDB takes 64 CTEs
     max_name_bytes = 64
 
@@ -193,7 +194,16 @@ class MySQL(Engine):
         except DatabaseError as error:
             if _code(getattr(error.__cause__, "orig", None)) != _ACCESS_DENIED or runner.joined:
                 raise
-        place = replace(place, name=f"{name}_own")
+        return self._create_stand_in(runner, place, definition)
+
+    def reopenable(self, runner: "Runner", name: str, table: str) -> str:
+        if self.reopens_temporary_tables or _STAND_IN.search(table):
+            return table
+        definition = self.sql.with_scratch_engine(f"AS SELECT * FROM {table}")
+        return self._create_stand_in(runner, TableName(name, runner.schema), definition)
+
+    def _create_stand_in(self, runner: "Runner", place: TableName, definition: str) -> str:
+        name, place = place.name, replace(place, name=f"{place.name}_own")
         runner.execute(self.sql.lock(_lock_key(name)))  # tells tidy() that it is in use
         runner.alter([f"CREATE TABLE {self.quote(place)} {definition}"])
         return self.quote(place)
@@ -226,6 +236,7 @@ def _code(error: BaseException | None) -> object:
 class MariaDB(MySQL):
     title = "MariaDB"
     macro_files = ("mysql", "mariadb")
+    reopens_temporary_tables = True
 
 
 MYSQL = MySQL()

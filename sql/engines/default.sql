@@ -177,13 +177,11 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {# Literal rows as a relation. #}
 {% macro rows(names, rows) -%}
-(SELECT * FROM (VALUES
-{%- for row in rows %}
+(SELECT * FROM ({{ sql.values(rows) }}) AS literal_rows ({{ names | join(", ") }}))
+{%- endmacro %}
 
-    ({{ row | map("literal") | join(", ") }}){{ "," if not loop.last }}
-{%- endfor %}
-
-) AS literal_rows ({{ names | join(", ") }}))
+{% macro values(rows) -%}
+VALUES{% for row in rows %}{{ "\n        " if row | length > 1 else " " }}({{ row | map("literal") | join(", ") }}){{ "," if not loop.last }}{% endfor %}
 {%- endmacro %}
 
 {# ---- Text, on engines that can split it ---- #}

@@ -15,7 +15,7 @@
 {# CEIL gives a BIGINT, which is too narrow. #}
 {% macro ceil_of_negative(x) %}({{ x }} - ({{ x }}) % 1){% endmacro %}
 
-{% macro small(aliases) %}{% if aliases %}/*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
+{% macro small(aliases) %}{% if aliases %} /*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
 
 {# Grouping, sorting and joining one partition takes no shuffle, each of which is a job. #}
 {% macro in_one_piece(table) %}(SELECT /*+ COALESCE(1) */ * FROM {{ table }}){% endmacro %}

@@ -53,13 +53,7 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {% endmacro %}
 
 {% macro rows(names, rows) -%}
-(SELECT {% for name in names %}column{{ loop.index }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %} FROM (VALUES
-{%- for row in rows %}
-
-    ({{ row | map("literal") | join(", ") }}){{ "," if not loop.last }}
-{%- endfor %}
-
-))
+(SELECT {% for name in names %}column{{ loop.index }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %} FROM ({{ sql.values(rows) }}))
 {%- endmacro %}
 
 {# ---- Statements ---- #}

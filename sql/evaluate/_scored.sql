@@ -3,7 +3,7 @@
 {% set class = "c.class_id" if wide else "r._class" %}
 nbsql_scored AS (
 {% filter fence %}
-    SELECT {{ sql.small(["actual", "c"] if wide else ["actual"]) }}
+    SELECT{{ sql.small(["actual", "c"] if wide else ["actual"]) }}
         {{ class }} AS class_id,
         {{ "CASE c.class_id" ~ classes | numbered(" WHEN {0} THEN r._probability_{0}") | join ~ " END" if wide else "r._probability" }} AS probability,
         CASE WHEN {{ "r._class = c.class_id" if wide else "r._rank = 1" }} THEN 1 ELSE 0 END AS chosen,

@@ -16,7 +16,7 @@ nbsql_evidence_0 AS (
 {% for stage in stages %}
 nbsql_evidence_{{ stage.number }} AS (
 {% filter fence %}
-    SELECT {{ small_joins(stage, ["_for", "_against"]) }}
+    SELECT{{ small_joins(stage, ["_for", "_against"]) }}
         {{ pass_on(kept[:-1] + stage.later_inputs + found) }}
 {% for term in stage.terms %}
 {% if term.bag %}

@@ -10,7 +10,7 @@
 WITH {{ steps }},
 nbsql_witnesses AS (
 {% filter fence %}
-    SELECT {{ sql.small(["w", "subject", "other"]) }}
+    SELECT{{ sql.small(["w", "subject", "other"]) }}
         {{ pass_on(kept + numbers | numbered("_evidence_{}") + ["_subject", "_other"]) }}
         w.witness AS _witness,
         w.feature AS _feature,
@@ -33,7 +33,7 @@ nbsql_ranked AS (
         CASE WHEN _witness = 0 THEN {{ names | length }} ELSE {{ stronger | added }} END AS _rank
     FROM nbsql_witnesses AS r
 )
-SELECT {{ sql.small(["classes", "other"]) }}
+SELECT{{ sql.small(["classes", "other"]) }}
 {% for name, expression in columns %}
     {{ expression }} AS {{ name | quote }}{{ "," if not loop.last }}
 {% endfor %}

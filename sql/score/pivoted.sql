@@ -52,7 +52,7 @@ nbsql_constants_{{ n }} AS (
 {% endif %}
 nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% filter fence %}
-    SELECT {{ sql.small(lookups | map(attribute="alias") | list + (["k"] if parabolas else []) + (["priors"] if n == 1 else [])) }}
+    SELECT{{ sql.small(lookups | map(attribute="alias") | list + (["k"] if parabolas else []) + (["priors"] if n == 1 else [])) }}
         {{ pass_on(carried + stage.later_inputs) }}
 {% for k in classes %}
 {% set terms = [("priors" if n == 1 else "r") ~ "._score_" ~ k] %}
@@ -103,7 +103,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% endfor %}
 {% for term in bags %}
 {% call(words) join_words(p, term, "nbsql_inputs") %}
-        SELECT {{ sql.small(["l"]) }} _document{% for k in others %}, SUM(odds_{{ k }}) AS odds_{{ k }}{% endfor %}
+        SELECT{{ sql.small(["l"]) }} _document{% for k in others %}, SUM(odds_{{ k }}) AS odds_{{ k }}{% endfor %}
 
         FROM {{ words }}
         {{ join_vocabulary(p, term, "l", odds()) }}

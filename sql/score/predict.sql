@@ -1,7 +1,7 @@
 {# A prediction: the scoring steps, and the columns that the user sees. #}
 -- nbsql prediction, {{ plan }} plan
 WITH {{ steps }}
-SELECT {{ sql.small(["classes"]) }}
+SELECT{{ sql.small(["classes"]) }}
 {% for name, expression in columns %}
     {{ expression }} AS {{ name | quote }}{{ "," if not loop.last }}
 {% endfor %}

@@ -13,7 +13,7 @@
 
 {%- macro add_up_scores() %}
 nbsql_sum_0 AS (
-    SELECT {{ sql.small(["c"]) }}
+    SELECT{{ sql.small(["c"]) }}
         {{ pass_on(along + (inputs if sums else [])) }}c.class_id AS _class,
 {% if sums %}
         c.log_prior AS _score
@@ -25,7 +25,7 @@ nbsql_sum_0 AS (
 {%- for stage in sums %},
 nbsql_sum_{{ stage.number }} AS (
 {% filter fence %}
-    SELECT {{ small_joins(stage) }}
+    SELECT{{ small_joins(stage) }}
         {{ pass_on(along + stage.later_inputs) }}r._class,
         r._score
 {% for term in stage.terms %}

@@ -17,7 +17,7 @@ nbsql_ranges AS (
 -- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_number") }}(
 {% set select %}
-    SELECT {{ sql.small(["n"] if numbers else []) }}
+    SELECT{{ sql.small(["n"] if numbers else []) }}
 {% for alias, expression in expressions.items() %}
         {{ expression }}{{ " AS " ~ alias if expression != "r." ~ alias }},
 {% endfor %}
@@ -47,7 +47,7 @@ nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_
     WHERE {{ guard }}
 {% endif %}
 {% endset %}
-{{ sql.as_large(select, "SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300") | fence }}),
+{{ (sql.as_large(select, "SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300") if plan == "pivoted" else select) | fence }}),
 {% if plan == "pivoted" %}
 {% include "score/pivoted.sql" %}
 {% endif %}
