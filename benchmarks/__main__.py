@@ -7,7 +7,8 @@ import tempfile
 
 from benchmarks.timing import Bench
 
-SUITES = ("core", "postgresql", "sqlite", "mariadb", "spark")
+SUITES = ("core", "shapes", "features", "text", "tuned", "estimator")
+SUITES += ("postgresql", "sqlite", "mariadb", "spark")
 
 # Where these are set, they hold NumPy to slower kernels. It is not imported yet.
 os.environ.pop("OPENBLAS_CORETYPE", None)

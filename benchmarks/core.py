@@ -1,6 +1,5 @@
 """Training and prediction in a DuckDB file, against scikit-learn."""
 
-import itertools
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ import duckdb
 import nbsql
 from benchmarks import table
 from benchmarks.peer import Peer
+from benchmarks.timing import NAMES
 
 COUNT_BY_LABEL = "SELECT predicted_y, count(*) FROM {} GROUP BY 1"
 
@@ -44,11 +44,9 @@ def _compare(bench, connection):
     peer = Peer(frame)
     arrays, labels = peer.encode(frame), peer.encode_labels(frame)
     del frame
-    # A new name each time, since training that changes nothing writes nothing.
-    names = (f"model_{number}" for number in itertools.count())
 
     def train():
-        return db.train(next(names), "t", target="y")
+        return db.train(next(NAMES), "t", target="y")
 
     def count(view):
         return lambda: connection.sql(COUNT_BY_LABEL.format(view)).fetchall()
@@ -74,7 +72,7 @@ def _compare(bench, connection):
     )
     bench.compare(
         "`to_table`",
-        lambda: model.predict("t", keep=["id"]).to_table(next(names)),
+        lambda: model.predict("t", keep=["id"]).to_table(next(NAMES)),
         "export, encode, score, write back",
         round_trip,
     )

@@ -1,13 +1,12 @@
 """What the suites for PostgreSQL, SQLite and MariaDB share: nbsql against a round trip."""
 
-import itertools
-
 import duckdb
 import sqlalchemy as sa
 
 import nbsql
-from benchmarks import table
+from benchmarks import features, table
 from benchmarks.peer import Peer
+from benchmarks.timing import NAMES
 
 
 class RowStore:
@@ -52,29 +51,31 @@ class RowStore:
 
 def run(bench, engine):
     rows = bench.rows(1_000_000)
-    # A new name each time, since training that changes nothing writes nothing.
-    names = (f"run_{number}" for number in itertools.count())
     for classes in (2, 10):
         engine.fill(rows, classes)
         bench.heading(f"{engine.title}, {rows:,} rows, {classes} classes")
         with nbsql.connect(engine.url) as db:
-            _compare(bench, engine, db, names, key=rows // 2)
+            _compare(bench, engine, db, key=rows // 2)
+    engine.fill(rows // 10, 2)
+    bench.heading(f"{engine.title}, {rows // 10:,} rows, 2 classes")
+    with nbsql.connect(engine.url) as db:
+        features.compare(bench, db, repeats=1)
     engine.connection.close()
 
 
-def _compare(bench, engine, db, names, key):
-    model, peer = db.train(next(names), "t", target="y"), Peer.trained(engine.export())
+def _compare(bench, engine, db, key):
+    model, peer = db.train(next(NAMES), "t", target="y"), Peer.trained(engine.export())
     bench.compare(
         "`db.train`",
-        lambda: db.train(next(names), "t", target="y"),
+        lambda: db.train(next(NAMES), "t", target="y"),
         f"{engine.export_name}, encode, `fit`",
         lambda: Peer.trained(engine.export()),
     )
     bench.compare(
         "`to_table`",
-        lambda: model.predict("t", keep=["id"]).to_table(next(names)),
+        lambda: model.predict("t", keep=["id"]).to_table(next(NAMES)),
         f"{engine.export_name}, encode, score, {engine.import_name}",
-        lambda: engine.store(next(names), peer.scored(engine.export())),
+        lambda: engine.store(next(NAMES), peer.scored(engine.export())),
     )
     model.predict("t").to_view("scores")
     bench.compare(

@@ -1,6 +1,5 @@
 """Training and prediction on Parquet files in a local Spark, against MLlib."""
 
-import itertools
 from pathlib import Path
 
 import duckdb
@@ -12,6 +11,7 @@ from pyspark.sql import functions as sf
 
 import nbsql
 from benchmarks import table
+from benchmarks.timing import NAMES
 from tests.support import servers
 
 
@@ -56,8 +56,6 @@ class MLlib:
 
 def run(bench, folder):
     rows = bench.rows(4_000_000)
-    # A new name each time, since training that changes nothing writes nothing.
-    names = (f"run_{number}" for number in itertools.count())
     with servers.spark("local[*]", **{"spark.driver.memory": "6g"}) as session:
         for classes in (2, 10):
             path = str(Path(folder, f"benchmark_{classes}.parquet"))
@@ -66,20 +64,20 @@ def run(bench, folder):
             session.catalog.createTable("t", path, "parquet")
             bench.heading(f"Spark, {rows:,} rows of Parquet, {classes} classes")
             with nbsql.connect(session) as db:
-                _compare(bench, session.table("t"), db, names)
+                _compare(bench, session.table("t"), db)
 
 
-def _compare(bench, frame, db, names):
-    model, peer = db.train(next(names), "t", target="y"), MLlib(frame)
+def _compare(bench, frame, db):
+    model, peer = db.train(next(NAMES), "t", target="y"), MLlib(frame)
     bench.compare(
         "`db.train`",
-        lambda: db.train(next(names), "t", target="y"),
+        lambda: db.train(next(NAMES), "t", target="y"),
         "MLlib's pipeline, `fit`",
         lambda: MLlib(frame),
     )
     bench.compare(
         "`to_table`",
-        lambda: model.predict("t", keep=["id"]).to_table(next(names)),
+        lambda: model.predict("t", keep=["id"]).to_table(next(NAMES)),
         "MLlib's pipeline, `transform`, write",
-        lambda: peer.scored(frame).write.saveAsTable(next(names)),
+        lambda: peer.scored(frame).write.saveAsTable(next(NAMES)),
     )

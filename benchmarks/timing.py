@@ -1,8 +1,12 @@
 """Times two sides in turn, and prints a row of a Markdown table."""
 
+import itertools
 import statistics
 import time
 from dataclasses import dataclass
+
+# Training that changes nothing writes nothing, so each timed run takes a new name.
+NAMES = (f"run_{number}" for number in itertools.count())
 
 
 def seconds(work):
