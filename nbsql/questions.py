@@ -67,8 +67,9 @@ class Context:
             name = relation.column(output.key).name
             stored = relation.kept.get(name, name)
             stored = relation.verbatim.get(name, stored) if self.as_csv else stored
-            # The steps' own columns begin with an underscore.
-            aliases[output.name] = f"_source_{index}" if name.startswith("_") else quote(name)
+            # The steps' own columns begin with an underscore, and MariaDB mangles some names there.
+            is_plain = name.isprintable() and not name.startswith("_")
+            aliases[output.name] = quote(name) if is_plain else f"_source_{index}"
             carried[aliases[output.name]] = f"r.{quote(stored)}"
         if self.order:
             carried["_position"] = f"r.{quote(POSITION)}"

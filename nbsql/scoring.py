@@ -135,7 +135,7 @@ class Scorer:
                 case Bag() as bag if feature_id in version.levels:
                     inputs = (Input(f"_{alias}"),)
                     self.terms.append(Addend(feature_id, alias, Bag.shape, inputs, bag=bag))
-        if version.rows < parameters.engine.rows_that_repay_a_join * len(self.terms):
+        if version.rows < parameters.engine.rows_that_repay_planning * len(self.terms):
             self.terms = _within_joins(self.terms, parameters.engine.max_lookup_joins)
 
     @property
@@ -160,7 +160,11 @@ class Scorer:
         fits = size <= limits.PIVOTED_TERMS and self._pivoted_stage_size() > 0
         fits = fits and len(self.terms) / self._pivoted_stage_size() <= engine.max_stages
         if choice.plan == "auto":
-            few = classes <= limits.CLASS_COLUMNS and size <= engine.max_auto_pivoted_terms
+            # The pivoted plan takes longer to plan, which only many rows repay.
+            repays = self.parameters.version.rows >= engine.rows_that_repay_planning * classes
+            few = (
+                classes <= limits.CLASS_COLUMNS or repays
+            ) and size <= engine.max_auto_pivoted_terms
             pivoted = fits and few and choice.top is None
             return replace(choice, plan="pivoted" if pivoted else "ranked")
         if choice.plan == "pivoted" and not fits:

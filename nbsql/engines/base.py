@@ -96,8 +96,9 @@ class Engine:
     """How many chained steps of the pivoted plan it can plan."""
     max_lookup_joins: ClassVar[int | None] = None
     """How many lookups a query may join one by one, if any more can be read from maps."""
-    rows_that_repay_a_join: ClassVar[float] = math.inf
-    """With this many training rows for each term, all lookups are joins nonetheless."""
+    rows_that_repay_planning: ClassVar[float] = math.inf
+    """With this many training rows for each term or class, a query that is slow to plan and quick
+    to run is the better one."""
     max_auto_pivoted_terms: ClassVar[int] = 5_000
     """The features times classes up to which the pivoted plan is the faster one."""
     max_name_bytes: ClassVar[int] = 255

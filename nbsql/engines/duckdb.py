@@ -49,7 +49,7 @@ class DuckDB(Engine):
     savepoints = False
     max_columns = 20_000
     max_lookup_joins = 40  # setting them up takes time with the square of their number
-    rows_that_repay_a_join = 300
+    rows_that_repay_planning = 200
 
     def native(self, runner: "Runner") -> duckdb.DuckDBPyConnection:
         native: duckdb.DuckDBPyConnection = getattr(runner.driver, "native", runner.driver)
