@@ -67,8 +67,8 @@ class Context:
             name = relation.column(output.key).name
             stored = relation.kept.get(name, name)
             stored = relation.verbatim.get(name, stored) if self.as_csv else stored
-            # The steps' own columns begin with an underscore, and MariaDB mangles some names there.
-            is_plain = name.isprintable() and not name.startswith("_")
+            # The steps' own columns begin with an underscore, and MySQL strips some other starts.
+            is_plain = name[0].isalnum()
             aliases[output.name] = quote(name) if is_plain else f"_source_{index}"
             carried[aliases[output.name]] = f"r.{quote(stored)}"
         if self.order:

@@ -41,7 +41,7 @@ def check(backend, db, table, column, name, levels, labels):
     exported = model.export_sql(source)
     for select in (f"SELECT * FROM {view}", exported):
         for got, row in zip(by_id(backend.query(select)), dicts, strict=True):
-            assert (got[column], got["predicted_y"]) == (row[column], oracle.label(row))
+            assert ([*got.values()][1], got["predicted_y"]) == (row[column], oracle.label(row))
             assert got["predicted_y_probability"] == pytest.approx(max(oracle.probabilities(row)))
             assert got.get("reason_1") in (None, f"{column} = {row[column]}")
     if "{" not in table + column:

@@ -68,7 +68,8 @@ class MySQL(Engine):
 
     def legal_name(self, name: str) -> str:
         name = "".join("_" if each == "\0" or each > "\uffff" else each for each in name)
-        return name[:-1] + "_" if name[-1].isspace() else name
+        # A name cannot end in a space, and an alias loses the spaces and controls at its start.
+        return re.sub(r"^[\0- \x7f]|\s\Z", "_", name)
 
     def fence(self, select: str) -> str:
         # A union is not merged into the query around it, and filters are still pushed into it.
