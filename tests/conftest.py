@@ -61,7 +61,7 @@ def pytest_collection_modifyitems(config, items):
 def pytest_terminal_summary(terminalreporter):
     reasons = [report.longrepr[2] for report in terminalreporter.stats.get("skipped", [])]
     for reason, count in Counter(each for each in reasons if "not installed" in each).items():
-        terminalreporter.write_line(f"{reason}, so {count} tests did not run.", yellow=True)
+        terminalreporter.write_line(f"{reason}. Tests not run: {count}.", yellow=True)
 
 
 @pytest.fixture(scope="session")
