@@ -1,5 +1,5 @@
 {# A word speaks for a class as far as it is rare in all the others. #}
-{% macro of_others(x) %}{{ sql.greatest(["SUM(" ~ x ~ ") OVER by_word - " ~ x, "0"]) }}{% endmacro %}
+{% macro of_others(x) %}{{ sql.greatest(["(SUM(" ~ x ~ ") OVER by_word) - " ~ x, "0"]) }}{% endmacro %}
 WITH {% include "parameters/_cells.sql" %}
 
 SELECT
