@@ -1,7 +1,9 @@
 """A trained model, and what can be done with it."""
 
 import html
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from nbsql import display, export, in_place, labels, learning, switching, training, views
@@ -13,6 +15,7 @@ from nbsql.explanation import Explain, Importance
 from nbsql.options import Names, check_name, names
 from nbsql.prediction import Predict
 from nbsql.questions import Question
+from nbsql.report import write_report
 from nbsql.results import Result
 from nbsql.runner import Workspace
 from nbsql.sources import Source, open_source
@@ -158,6 +161,17 @@ class Model:
 
     def _ask(self, question: Question, source: Source) -> Result:
         return Result(self._store, self._current, question, source)
+
+    def report(
+        self, path: str | os.PathLike[str], source: Source = None, *, replace: bool = False
+    ) -> None:
+        """Write one HTML page on how well the model does, and on what it has learned.
+
+        Without a source of labelled rows, this cross-validates on the training source.
+        """
+        with self._runner.reading():
+            self._current()
+            write_report(self._store, self._entry, Path(path), source, replace=replace)
 
     def export_sql(
         self,

@@ -9,6 +9,7 @@ import click
 
 from nbsql.cli.destination import Destination, has_destination
 from nbsql.cli.printing import note
+from nbsql.cli.report import report
 from nbsql.cli.shared import Session, columns, in_database, options, per_class, reads_source
 from nbsql.errors import counted
 
@@ -184,4 +185,4 @@ def export(session: Session, model: str, table: str, **asked: Any) -> None:
     click.echo(sql, color=True)  # without color, escape codes in a level would be stripped
 
 
-COMMANDS = [predict, evaluate, explain, export]
+COMMANDS = [predict, evaluate, explain, report, export]

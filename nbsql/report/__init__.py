@@ -1,0 +1,31 @@
+"""One self-contained HTML page about a model, made from aggregates alone."""
+
+from pathlib import Path
+
+from nbsql import output_files
+from nbsql.errors import OptionError, require
+from nbsql.evaluation import Evaluate
+from nbsql.report import distributions, quality
+from nbsql.runner import Workspace
+from nbsql.sources import Source
+from nbsql.store import Store
+from nbsql.version import LogEntry
+
+
+def write_report(
+    store: Store, entry: LogEntry, path: Path, source: Source, *, replace: bool
+) -> None:
+    """The caller holds a reading transaction, so that all parts describe one version."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise OptionError(f'A report is an HTML page, and "{path}" is not. End its name in .html.')
+    require("matplotlib", extra="report")
+    from nbsql.report import page  # which imports matplotlib
+
+    version = entry.version
+    with Workspace(store.runner) as workspace:
+        relation = None if source is None else Evaluate().open(workspace, store, version, source)
+        origin = relation.origin if relation else version.definition.origin
+        with output_files.replacing(path, origin, replace=replace) as draft:
+            measured = quality.measure(workspace, store, version, relation)
+            text = page.render(entry, measured, distributions.read(store, version))
+            draft.write_text(text, encoding="utf-8")

@@ -1,0 +1,122 @@
+"""What a model has learned: each feature's importance, and its distribution in each class."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from nbsql.batching import batched
+from nbsql.explanation import Importance
+from nbsql.features import Binned, Feature, Numeric, Text
+from nbsql.report import shown
+from nbsql.results import Result
+from nbsql.store import Store
+from nbsql.terms import MISSING
+from nbsql.version import Version
+
+Shares = tuple[str, list[float]]
+"""A level's name, and its share of each coloured class."""
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A feature has levels, normals or words. With none of them, it had no values."""
+
+    name: str
+    kind: str
+    levels: list[Shares] = field(default_factory=list)
+    more_levels: int = 0
+    normals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """Label to mean and standard deviation."""
+    words: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Learned:
+    importances: list[dict[str, Any]]
+    distributions: list[Distribution]
+    """The most important first."""
+
+
+def read(store: Store, version: Version) -> Learned:
+    source = store.schema.name_of("nbsql_features")
+    importances = Result(store, lambda: version, Importance(), source).rows()
+    places = {row["feature"]: place for place, row in enumerate(importances)}
+    ranked = sorted(version.definition.features.items(), key=lambda each: places[each[1].name])
+    features = dict(ranked[: shown.FEATURES])
+    texts = [each for each, feature in features.items() if isinstance(feature, Text)]
+    counted = [each for each in features if each in version.levels and each not in texts]
+    coloured = shown.largest_classes(version, shown.COLOURED_CLASSES)
+    listed = shown.largest_classes(version, shown.LISTED_CLASSES)
+    binned = [each for each in counted if isinstance(features[each], Binned)]
+
+    def by_feature(
+        template: str, ids: list[int], classes: list[str], **variables: object
+    ) -> dict[int, list[Any]]:
+        found = defaultdict(list)
+        variables |= {"tables": store.tables, "version_id": version.id, "features": ids}
+        variables["class_ids"] = [version.labels.index(label) for label in classes]
+        for row in store.runner.query(template, **variables) if ids else ():
+            found[row.feature_id].append(row)
+        return found
+
+    levels = by_feature("report/levels", counted, coloured, count=shown.LEVELS, binned=binned)
+    words = by_feature("report/words", texts, listed, count=shown.WORDS)
+    moments, labels = store.tally(version).moments, version.labels
+
+    def distribution(feature_id: int, feature: Feature) -> Distribution:
+        name, kind, rows = feature.name, feature.kind, levels[feature_id]
+        if isinstance(feature, Numeric):
+            found = moments.get(feature_id, {})
+            normals = {k: (found[k].mean, found[k].variance ** 0.5) for k in coloured if k in found}
+            return Distribution(name, kind, normals=normals)
+        if isinstance(feature, Text):
+            by_label = defaultdict(list)
+            for row in words[feature_id]:
+                by_label[labels[row.class_id]].append(row.word)
+            return Distribution(name, kind, words=by_label)
+        if isinstance(feature, Binned):
+            return Distribution(name, kind, _bins(feature, rows))
+        named = [(_level_name(feature, row), _shares([row])) for row in rows]
+        return Distribution(name, kind, named, version.levels.get(feature_id, 0) - len(rows))
+
+    return Learned(importances, [distribution(*each) for each in features.items()])
+
+
+def _shares(rows: Sequence[Any]) -> list[float]:
+    return [float(sum(shares)) for shares in zip(*(row[3:] for row in rows), strict=True)]
+
+
+def _bins(feature: Binned, rows: Sequence[Any]) -> list[Shares]:
+    """In their own order. Where there are too many, neighbours are shown as one."""
+    present = sorted((row for row in rows if row.level != "-1"), key=lambda row: int(row.level))
+    groups = list(batched(present, math.ceil(len(present) / shown.LEVELS) or 1))
+    groups += [[row] for row in rows if row.level == "-1"]
+    return [(_range(feature, group[0].level, group[-1].level), _shares(group)) for group in groups]
+
+
+def _level_name(feature: Feature, row: Any) -> str:
+    return " & ".join(
+        _range(part, level, level) if isinstance(part, Binned) else level
+        for part, level in zip(feature.parts, (row.level, row.second_level), strict=False)
+    )
+
+
+def _range(feature: Binned, first: str, last: str) -> str:
+    if first == "-1":
+        return MISSING
+    edges = [None, *short_numbers(feature.edges), None]
+    low, high = edges[int(first)], edges[int(last) + 1]
+    if low and high:
+        return f"{low} to {high}"
+    return f"over {low}" if low else f"up to {high}" if high else "any value"
+
+
+def short_numbers(numbers: Sequence[float]) -> list[str]:
+    """With as few digits as tell them apart, from four up."""
+    for digits in range(4, 18):
+        texts = [f"{float(f'{number:.{digits}g}'):,}".removesuffix(".0") for number in numbers]
+        if len(set(texts)) == len(set(numbers)):
+            break
+    return texts

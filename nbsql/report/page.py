@@ -1,0 +1,57 @@
+"""Fills the report's HTML template."""
+
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from nbsql.errors import counted
+from nbsql.report import charts, shown
+from nbsql.report.distributions import Learned, short_numbers
+from nbsql.report.quality import Quality
+from nbsql.version import LogEntry
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+_PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
+
+
+def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        counted=counted,
+        short_numbers=short_numbers,
+        whole=lambda number: f"{int(number):,}",
+        percent=lambda share: f"{share:.1%}",
+        decimal=lambda number: f"{number:.3f}",
+    )
+    version = entry.version
+    coloured = shown.largest_classes(version, shown.COLOURED_CLASSES)
+    colours = dict(zip(coloured, _PALETTE, strict=False))
+    with charts.drawing(colours) as draw:
+        return environment.get_template("page.html").render(
+            entry=entry,
+            version=version,
+            definition=version.definition,
+            learned=learned,
+            colours=colours,
+            draw=draw,
+            shown=shown,
+            **({"unmeasured": measured} if isinstance(measured, str) else _tables(measured)),
+        )
+
+
+def _tables(quality: Quality) -> dict[str, Any]:
+    largest = sorted(quality.classes, key=lambda row: -row.support)[: shown.LISTED_CLASSES]
+    listed = {row[0] for row in largest}
+    mistakes = [(*pair, rows) for pair, rows in quality.confusion.items() if pair[0] != pair[1]]
+    return {
+        "quality": quality,
+        "classes": [row for row in quality.classes if row[0] in listed],
+        "mistakes": sorted(mistakes, key=lambda each: -each[2])[: shown.MISTAKES],
+    }
