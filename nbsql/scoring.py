@@ -54,7 +54,8 @@ class Choice:
     probabilities: Sequence[int] = ()
     """The classes that get _probability_<id>."""
     logarithms: bool = False
-    """Whether those columns hold logarithms, which do not underflow."""
+    """Whether those columns, and with `top` _probability, hold logarithms. They do not
+    underflow."""
     rule: Rule | None = None
     compares: bool = False
     """Whether to keep the inputs, and with three classes or more to give _other: the likeliest

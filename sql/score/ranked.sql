@@ -52,7 +52,7 @@ nbsql_sum_{{ stage.number }} AS (
 {% set total = sql.sum_over(sql.exp("_gap"), per_row) %}
 {% set in_order = "OVER (" ~ per_row ~ " " ~ best_first ~ " ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)" %}
     SELECT
-        {{ pass_on(along) }}_class, _probability
+        {{ pass_on(along) }}_class, {{ "_logarithm AS " if choice.logarithms and top }}_probability
 {%- for k in (choice.probabilities | list + (rule.reads if rule else [])) | unique %},
         MAX(CASE WHEN _class = {{ k }} THEN {{ "_logarithm" if choice.logarithms else "_probability" }} END) OVER ({{ per_row }}) AS _probability_{{ k }}
 {%- endfor %}
