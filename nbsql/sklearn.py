@@ -71,7 +71,7 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn these rows, in place of any earlier ones."""
-        vars(self).pop("_fitted", None)
+        self.__dict__.pop("_fitted", None)
         return self._learn(X, y, None, sample_weight)
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None) -> Self:

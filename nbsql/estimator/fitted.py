@@ -64,7 +64,7 @@ class Fitted:
             rows, lambda s: replace(choice_for(s, probabilities=True), logarithms=logarithms)
         )
         # A class that has had no rows is not in the model.
-        found = np.full((len(rows), classes), -np.inf if logarithms else 0.0)
+        found = np.full((len(rows), classes), -np.inf if logarithms else 0.0, order="F")
         positions = scores["_position"].to_numpy()
         if "_class" in scores.column_names:
             found[positions, places[scores["_class"].to_numpy()]] = scores["_probability"]

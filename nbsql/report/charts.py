@@ -103,7 +103,7 @@ class Charts:
         assert figure is not None
         # Charts in one page share their ids, which the salt keeps apart.
         with matplotlib.rc_context({"svg.hashsalt": str(self._drawn)}):
-            FigureCanvasSVG(figure).print_svg(out)
+            FigureCanvasSVG(figure).print_svg(out)  # type: ignore[no-untyped-call]
         svg = out.getvalue()
         svg = re.sub(r"<metadata>.*?</metadata>|<style.*?</style>", "", svg, flags=re.DOTALL)
         svg = re.sub(r'(?<=<g) id="[^"]*"| xmlns(:\w+)?="[^"]*"', "", svg[svg.index("<svg") :])
