@@ -137,6 +137,8 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {% macro greatest(values) %}GREATEST({{ values | join(", ") }}){% endmacro %}
 
+{% set carriage_return = "CHR(13)" %}
+
 {% macro concat(parts) %}({{ parts | join(" || ") }}){% endmacro %}
 
 {# EXP of a number that is at most 0, without an underflow error. #}

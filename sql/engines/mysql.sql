@@ -39,6 +39,8 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 {# A derived table gets no index on long text. #}
 {% macro join_key(x) %}{{ _hash(x) }}{% endmacro %}
 
+{% set carriage_return = "_utf8mb4 X'0d'" %}
+
 {% macro concat(parts) %}CONCAT({{ parts | join(", ") }}){% endmacro %}
 
 {% macro differs(a, b) %}NOT {{ a }} <=> {{ b }}{% endmacro %}

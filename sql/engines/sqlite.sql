@@ -6,6 +6,8 @@
 
 {% macro exact(x) %}CAST({{ x }} AS TEXT) COLLATE BINARY{% endmacro %}
 
+{% set carriage_return = "CHAR(13)" %}
+
 {% macro readable(x, column) -%}
 {{ sql.parse_boolean(x) if column.family == "boolean" else x }}
 {%- endmacro %}
