@@ -21,9 +21,10 @@ from nbsql.terms import Value
 from nbsql.version import Version
 
 _FINGERPRINT = "nbsql_fingerprint"
-_DBT_REFERENCE = re.compile(r"""\{\{ *(ref|source)\( *(['"][\w.-]+['"] *,? *){1,2}\) *\}\}""")
-# dbt would run what follows one of {{, {% and {# as a template.
-_INSIDE_OPENER = re.compile(r"(?<=\{)(?=[{%#])")
+_DBT_REFERENCE = re.compile(r"\{\{\s*(ref|source)\s*\([^{}]+\)\s*\}\}")
+# dbt would run what follows one of {{, {% and {# as a template, and turn a carriage return into
+# a line feed. This matches inside the former, and the latter itself.
+_UNSAFE_IN_DBT = re.compile(r"((?<=\{)(?=[{%#])|\r)")
 
 # The columns that scoring reads, with the macro that gives each its type.
 _TABLES = {
@@ -80,7 +81,7 @@ def export_sql(
 
 def _answer(question: Predict, context: Context) -> Answer:
     answer = question.answer(context)
-    outputs = tuple(replace(o, name=_INSIDE_OPENER.sub("_", o.name)) for o in answer.outputs)
+    outputs = tuple(replace(o, name=_UNSAFE_IN_DBT.sub("_", o.name)) for o in answer.outputs)
     return answer if outputs == answer.outputs else replace(question, fixed=outputs).answer(context)
 
 
@@ -97,8 +98,14 @@ def _inlined(store: Store, version: Version, engine: Engine) -> Parameters:
                 # Each engine spells a fraction in its own way.
                 number = Value(engine.sql.as_double(engine.literal(float(value))), Family.NUMBER)
                 return Value(engine.level(number), Family.TEXT)
-        pieces = [engine.literal(piece) for piece in _INSIDE_OPENER.split(value)]
-        return Value(engine.sql.concat(pieces), Family.TEXT) if pieces[1:] else value
+        if not _UNSAFE_IN_DBT.search(value):
+            return value
+        pieces = [
+            engine.sql.carriage_return if piece == "\r" else engine.literal(piece)
+            for piece in _UNSAFE_IN_DBT.split(value)
+            if piece
+        ]
+        return Value(engine.sql.concat(pieces), Family.TEXT)
 
     tables = {}
     for name, types in _TABLES.items():

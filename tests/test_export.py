@@ -8,7 +8,7 @@ import pytest
 import nbsql
 from tests.support.samples import as_dicts, assert_same_rows, by_id, mixed
 
-LEVELS = ["{{ 1 + 1 }}", "{% raw %}", "{#", "it's \\ 100% ${x} :y", "雨😀", "a", "A", "a "]
+LEVELS = ["{{ 1 + 1 }}", "{% raw %}", "{#\r\n{\r", "it's \\ 100% ${x} :y", "雨😀", "a", "A", "a "]
 
 
 def awkward():
@@ -62,6 +62,8 @@ def test_text_is_exported(backend, memory):
 
 def test_a_dbt_reference_stays_a_reference(memory):
     model = memory.train("m", as_dicts(*mixed(20)), target="y")
-    assert "FROM {{ ref('people') }} AS r" in model.export_sql("{{ ref('people') }}")
+    for call in ("ref('people')", "ref('people', v=2)", 'source("crm", "all people")'):
+        reference = "{{ " + call + " }}"
+        assert f"FROM {reference} AS r" in model.export_sql(reference)
     with pytest.raises(nbsql.NbsqlError, match='does not run on "oracle"'):
         model.export_sql("t", dialect="oracle")
