@@ -36,6 +36,8 @@ _STYLE = {
     "xtick.major.size": 0,
     "ytick.major.size": 0,
 }
+_ROWS_FOR_A_LINE = 10
+"""A rate among fewer rows is mostly noise, and stays a lone dot."""
 _GUIDE: dict[str, Any] = {"color": "#98a2b0", "linewidth": 1, "linestyle": (0, (4, 3))}
 
 
@@ -72,9 +74,9 @@ class Charts:
         axes = _square("Predicted probability", "Observed rate")
         axes.plot([0, 1], [0, 1], **_GUIDE)
         for label, each in curves.items():
-            x, y = zip(*each.calibration, strict=True)
-            sizes = 6 + 70 * np.array(each.calibration_rows) / max(each.calibration_rows)
-            axes.plot(x, y, color=self._colours[label], linewidth=1.2, clip_on=False)
+            (x, y), rows = np.array(each.calibration).T, np.array(each.calibration_rows)
+            sizes, firm = 6 + 70 * rows / rows.max(), rows >= _ROWS_FOR_A_LINE
+            axes.plot(x[firm], y[firm], color=self._colours[label], linewidth=1.2, clip_on=False)
             axes.scatter(x, y, sizes, color=self._colours[label], linewidths=0, clip_on=False)
         return self._svg(axes)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbsql.batching import batched
 from nbsql.explanation import Importance
-from nbsql.features import Binned, Feature, Numeric, Text
+from nbsql.features import Binned, Feature, Numeric, Pair, Text
 from nbsql.report import shown
 from nbsql.results import Result
 from nbsql.store import Store
@@ -43,8 +43,12 @@ def read(store: Store, version: Version) -> Learned:
     source = store.schema.name_of("nbsql_features")
     importances = Result(store, lambda: version, Importance(), source).rows()
     places = {row["feature"]: place for place, row in enumerate(importances)}
-    ranked = sorted(version.definition.features.items(), key=lambda each: places[each[1].name])
-    features = dict(ranked[: shown.FEATURES])
+    # Tuning may use a column several times, with other bins. The weightiest use stands for all.
+    by_weight = sorted(version.definition.features.items(), key=lambda each: each[1].coefficient)
+    by_name = {feature.name: (feature_id, feature) for feature_id, feature in by_weight}
+    features = dict(
+        by_name[name] for name in sorted(by_name, key=places.__getitem__)[: shown.FEATURES]
+    )
     texts = [each for each, feature in features.items() if isinstance(feature, Text)]
     counted = [each for each in features if each in version.levels and each not in texts]
     coloured = shown.largest_classes(version, shown.COLOURED_CLASSES)
@@ -78,6 +82,8 @@ def read(store: Store, version: Version) -> Learned:
             return Distribution(name, kind, words=by_label)
         if isinstance(feature, Binned):
             return Distribution(name, kind, _bins(feature, rows))
+        if isinstance(feature, Pair):
+            rows.sort(key=lambda row: _pair_order(feature, row))
         named = [(_level_name(feature, row), _shares([row])) for row in rows]
         return Distribution(name, kind, named, version.levels.get(feature_id, 0) - len(rows))
 
@@ -94,6 +100,11 @@ def _bins(feature: Binned, rows: Sequence[Any]) -> list[Shares]:
     groups = list(batched(present, math.ceil(len(present) / shown.LEVELS) or 1))
     groups += [[row] for row in rows if row.level == "-1"]
     return [(_range(feature, group[0].level, group[-1].level), _shares(group)) for group in groups]
+
+
+def _pair_order(feature: Pair, row: Any) -> list[Any]:
+    sides = zip(feature.sides, (row.level, row.second_level), strict=True)
+    return [int(level) if isinstance(side, Binned) else level for side, level in sides]
 
 
 def _level_name(feature: Feature, row: Any) -> str:
