@@ -68,6 +68,9 @@ class Engine:
     """Whether the cost lies in the number of operators, which makes it pay to merge lookups
     and to sum numeric terms as one inner product."""
 
+    joins_copy_rows: ClassVar[bool] = False
+    """Whether each join copies the columns of those before it, so that wide ones go last."""
+
     raises_on_overflow: ClassVar[bool] = True
     """Whether arithmetic on doubles can fail, where IEEE 754 would give infinity or zero."""
 

@@ -31,6 +31,7 @@ class Spark(Engine):
         Family.DATE: r"date|time[\w()]*",
         Family.NULL: r"void",
     }
+    joins_copy_rows = True
     raises_on_overflow = False
     tokenizes = True
     transactional_ddl = False
