@@ -70,7 +70,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% if n == 1 %}
     CROSS JOIN nbsql_priors AS priors
 {% endif %}
-{% if parabolas %}
+{% if parabolas and not engine.joins_copy_rows %}
     CROSS JOIN nbsql_constants_{{ n }} AS k
 {% endif %}
 {% if dotted %}
@@ -110,6 +110,9 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
         GROUP BY _document
 {% endcall %}
 {% endfor %}
+{% if parabolas and engine.joins_copy_rows %}
+    CROSS JOIN nbsql_constants_{{ n }} AS k
+{% endif %}
 {% endfilter %}
 ),
 {% endfor %}
