@@ -67,7 +67,7 @@ def test_levels_and_numbers_add_up_as_in_scikit_learn():
     levels = CategoricalNB(alpha=0.5, class_prior=priors).fit(codes, y)
     scores = levels.predict_joint_log_proba(codes)
     scores += GaussianNB(var_smoothing=0).fit(x, y).predict_joint_log_proba(x)
-    both = np.hstack([codes, x])
+    both = np.hstack([codes, x]).astype(">f8")
     for given in (priors, dict(enumerate(priors))):
         ours = NaiveBayesClassifier(categorical=0, alpha=0.5, priors=given).fit(both, y)
         assert_close(ours.predict_log_proba(both), log_softmax(scores, axis=1))
@@ -118,6 +118,7 @@ def test_every_column_is_a_feature():
         [2.0, 10.0],
         [datetime.date(2024, 1, 1), datetime.date(2024, 1, 2)],
         list(Size),
+        [1, "one"],
     ],
 )
 def test_labels_keep_their_type(labels):
@@ -175,7 +176,7 @@ def test_it_works_in_a_pipeline_and_a_parallel_search():
         ({"numeric": "c"}, {}, '"c" has the type VARCHAR'),
         ({"priors": {"A": 1}}, {}, 'one probability for each of "A", "B", "C"'),
         ({}, {"sample_weight": [-1] + [1] * 19}, "negative or missing in 1 row"),
-        ({}, {"y": ["A", None] * 10}, "y contains NaN or None"),
+        ({}, {"y": ["A", np.nan] * 10}, "y contains NaN or None"),
     ],
 )
 def test_mistakes_are_value_errors(options, arguments, message):

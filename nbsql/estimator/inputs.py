@@ -35,6 +35,8 @@ def _column(values: Any) -> Any:
         values = values.to_numpy()
     if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):
         values = values.astype(np.float64)
+    if not getattr(values.dtype, "isnative", True):
+        values = values.astype(values.dtype.newbyteorder())
     try:
         column = pa.array(values, from_pandas=True)
         if not pa.types.is_nested(getattr(column.type, "value_type", column.type)):
@@ -49,6 +51,8 @@ def encoded(y: Any) -> tuple[Any, Any]:
     """Each label's place among the sorted labels, and those."""
     if y is None:
         raise ValueError("NaiveBayesClassifier requires y to be passed, but the target y is None.")
+    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
+        y = np.array(y, dtype=object)  # or NaN among strings would be the label "nan"
     labels = y if isinstance(y, pd.Series) else column_or_1d(y, warn=True)
     codes, found = pd.factorize(labels)  # far faster than np.unique, which sorts all rows
     found = np.asarray(found)
