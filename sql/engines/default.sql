@@ -168,6 +168,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# A join in which every row has a partner. A LEFT JOIN keeps the source as the outer loop. #}
 {% set certain_join = "LEFT JOIN" %}
 
+{# For a small CTE that is read twice, where keeping its rows would rule out parallel workers. #}
+{% set not_materialized = "" %}
+
 {# Goes around a query whose rows are to stream past the joins that follow. #}
 {% macro as_large(select, empty) %}{{ select }}{% endmacro %}
 

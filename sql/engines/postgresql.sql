@@ -57,6 +57,8 @@ END
 {{ caller() }}        ) AS levels
 {% endmacro %}
 
+{% set not_materialized = "NOT MATERIALIZED " %}
+
 {# Compiling a wide query takes longer than running it. #}
 {% macro begin(level, autocommit) -%}
 {{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3

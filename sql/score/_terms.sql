@@ -32,6 +32,33 @@ MAX(CASE WHEN feature_id = {{ term.id }}{{ condition }} THEN {{ part }} END) AS 
 {%- endfor %}
 {%- endmacro %}
 
+{# ---- A lookup with a column for each class but the first, relative to that one ---- #}
+
+{% set _stored_keys = ["level", "second_level"] %}
+
+{% macro odds(classes) -%}
+{% for k in classes %}, SUM(CASE class_id WHEN {{ k }} THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_{{ k }}{% endfor %}
+{%- endmacro %}
+
+{% macro levels_of(p, term, columns) -%}
+SELECT {% for input in term.inputs %}{{ (sql.as_integer if input.is_integer else sql.join_key)(_stored_keys[loop.index0]) }} AS key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{{ columns }}
+        FROM {{ p.tables.log_likelihoods }}
+        WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
+{%- endmacro %}
+
+{% macro matching(term) -%}
+{% for input in term.inputs %}{{ term.alias }}.key_{{ loop.index }} = {{ "r." ~ input.name if input.is_integer else sql.join_key("r." ~ input.name) }}{{ " AND " if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+{% macro join_odds(p, term, classes) %}
+    LEFT JOIN (
+{% call sql.unique_by(range(1, term.inputs | length + 1) | numbered("key_{}")) %}
+        {{ levels_of(p, term, odds(classes)) }}
+        GROUP BY {{ _stored_keys[:term.inputs | length] | join(", ") }}
+{% endcall %}
+    ) AS {{ term.alias }} ON {{ matching(term) }}
+{% endmacro %}
+
 {# ---- A text ---- #}
 
 {# Joins, under the term's alias, an aggregate over each row's words. The caller gives that
@@ -75,7 +102,7 @@ JOIN {{ "LATERAL " if lateral }}(
 {# ---- One class at a time: the class is a column ---- #}
 
 {# The joins that term_of() reads for numbers and levels. A suffix tells two classes apart. #}
-{% macro joins_for(p, stage, class, suffix="") %}
+{% macro joins_for(p, stage, class, suffix="", lookups=true) %}
 {% if stage.quadratics %}
     {{ sql.certain_join }} (
         SELECT
@@ -101,7 +128,7 @@ JOIN {{ "LATERAL " if lateral }}(
         GROUP BY class_id
     ) AS maps{{ suffix }} ON maps{{ suffix }}.class_id = {{ class }}
 {% endif %}
-{% for term in stage.lookups %}
+{% for term in stage.lookups if lookups %}
 {% set alias = term.alias ~ suffix %}
 {% if p.indexed %}
     LEFT JOIN {{ p.tables.log_likelihoods }} AS {{ alias }}
@@ -122,8 +149,8 @@ JOIN {{ "LATERAL " if lateral }}(
 {% endmacro %}
 
 {# The hint that those joins are to small relations. #}
-{% macro small_joins(stage, suffixes=[""]) -%}
-{% set aliases = stage.lookups | map(attribute="alias") | list + (["g"] if stage.quadratics else []) %}
+{% macro small_joins(stage, suffixes=[""], lookups=true) -%}
+{% set aliases = (stage.lookups if lookups else []) | map(attribute="alias") | list + (["g"] if stage.quadratics else []) %}
 {% for suffix in suffixes %}{{ sql.small(aliases | numbered("{}" ~ suffix)) }}{% endfor %}
 {%- endmacro %}
 

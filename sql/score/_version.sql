@@ -13,7 +13,7 @@ nbsql_version AS (
     LIMIT 1
 ),
 {% endif %}
-nbsql_classes AS (
+nbsql_classes AS {{ sql.not_materialized }}(
     SELECT c.class_id, {{ sql.typed("c.label", p.version.definition.label) }} AS label, c.log_prior
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN {{ p.tables.log_priors }} AS c ON {{ of_version(p, "c") }}

@@ -1,21 +1,9 @@
 {# The pivoted plan: a score column for each class, in nbsql_scores. Lookups and most numbers
    are stated relative to the first class, which saves that class's terms. #}
-{% from "score/_terms.sql" import constants, in_map, join_vocabulary, join_words, of_version, parabola, pass_on %}
+{% from "score/_terms.sql" import constants, in_map, join_odds, join_vocabulary, join_words, levels_of, matching, odds, of_version, parabola, pass_on %}
 {% set scores = classes | numbered("_score_{}") %}
 {% set others = classes[1:] %}
-{% set columns = ["level", "second_level"] %}
-{% macro odds() -%}
-{% for k in others %}, SUM(CASE class_id WHEN {{ k }} THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_{{ k }}{% endfor %}
-{%- endmacro %}
-{% macro levels_of(term, extra) -%}
-SELECT {% for input in term.inputs %}{{ sql.as_integer(columns[loop.index0]) if input.is_integer else sql.join_key(columns[loop.index0]) }} AS key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{{ extra }}
-        FROM {{ p.tables.log_likelihoods }}
-        WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
-{%- endmacro %}
-{% macro matching(term) -%}
-{% for input in term.inputs %}{{ term.alias }}.key_{{ loop.index }} = {{ "r." ~ input.name if input.is_integer else sql.join_key("r." ~ input.name) }}{{ " AND " if not loop.last }}{% endfor %}
-{%- endmacro %}
-{% macro combination(pack, prefix="", suffix="") -%}
+{% macro combination(pack) -%}
 {% for term in pack %}{{ "(" * (pack | length - 1) if loop.first else " * " ~ (term.levels + 1) ~ " + " }}COALESCE({{ term.alias }}.level_id, 0){{ ")" if not loop.first }}{% endfor %}
 {%- endmacro %}
 nbsql_priors AS (
@@ -86,7 +74,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
             {{ sql.level_map(term.id, sql.struct(others | numbered("odds_{}"))) }} AS {{ term.alias }}{{ "," if not loop.last }}
 {% endfor %}
         FROM (
-            SELECT feature_id, level{{ odds() }}
+            SELECT feature_id, level{{ odds(others) }}
             FROM {{ p.tables.log_likelihoods }}
             WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
             GROUP BY feature_id, level
@@ -94,19 +82,14 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
     ) AS maps
 {% endif %}
 {% for term in lookups %}
-    LEFT JOIN (
-{% call sql.unique_by(range(1, term.inputs | length + 1) | numbered("key_{}")) %}
-        {{ levels_of(term, odds()) }}
-        GROUP BY {{ columns[:term.inputs | length] | join(", ") }}
-{% endcall %}
-    ) AS {{ term.alias }} ON {{ matching(term) }}
+{{ join_odds(p, term, others) -}}
 {% endfor %}
 {% for term in bags %}
 {% call(words) join_words(p, term, "nbsql_inputs") %}
         SELECT{{ sql.small(["l"]) }} _document{% for k in others %}, SUM(odds_{{ k }}) AS odds_{{ k }}{% endfor %}
 
         FROM {{ words }}
-        {{ join_vocabulary(p, term, "l", odds()) }}
+        {{ join_vocabulary(p, term, "l", odds(others)) }}
         GROUP BY _document
 {% endcall %}
 {% endfor %}

@@ -23,7 +23,7 @@ nbsql_pack_{{ n }}_{{ loop.index }} AS (
         {{ combination(pack) }} AS combination
 {% for term in pack %}
     {{ "FROM" if loop.first else "CROSS JOIN" }} (
-        SELECT level_id{{ odds() }}
+        SELECT level_id{{ odds(others) }}
         FROM {{ p.tables.log_likelihoods }}
         WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
         GROUP BY level_id
@@ -50,7 +50,7 @@ nbsql_vectors_{{ n }} AS (
     FROM {{ previous }} AS r
 {% for term in packed %}
     LEFT JOIN (
-        {{ levels_of(term, ", level_id") }} AND class_id = 0
+        {{ levels_of(p, term, ", level_id") }} AND class_id = 0
     ) AS {{ term.alias }} ON {{ matching(term) }}
 {% endfor %}
 ),
