@@ -35,7 +35,7 @@ def _column(values: Any) -> Any:
         values = values.to_numpy()
     if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):
         values = values.astype(np.float64)
-    if not getattr(values.dtype, "isnative", True):
+    if isinstance(values.dtype, np.dtype) and not values.dtype.isnative:
         values = values.astype(values.dtype.newbyteorder())
     try:
         column = pa.array(values, from_pandas=True)
