@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist, pstdev
 
 from nbsql import evidence, limits, unseen
 from nbsql.columns import Family
@@ -14,6 +15,9 @@ from nbsql.scoring import Choice
 from nbsql.version import Definition
 
 PRIOR = "(prior)"
+_QUANTILES = [NormalDist().inv_cdf((n + 0.5) / 32) for n in range(32)]
+_SPREAD = pstdev(_QUANTILES)
+_NORMAL_POINTS = [z / _SPREAD for z in _QUANTILES]
 
 _OWN_COLUMNS = {
     "runner_up": "other.label",
@@ -89,6 +93,7 @@ class Importance(Question):
             classes=len(version.classes),
             bags=[each for each, feature in features.items() if isinstance(feature, Text)],
             names=[(places[term[0]], *term) for term in dict.fromkeys(terms)],
+            points=_NORMAL_POINTS,
             ordered=context.ordered,
         )
         return Answer(sql, tuple(Output(name, name) for name in ("feature", "kind", "importance")))

@@ -201,3 +201,13 @@ def test_mostly_unseen_levels_are_noted(backend, db):
     assert model.predict("t").notes == []
     (note,) = model.predict("SELECT UPPER(c) AS c FROM t").notes
     assert 'Most values of "c" are levels unseen in training (4 of the first 4)' in note
+
+
+def test_a_normal_number_is_as_important_as_its_bins(memory):
+    generator = random.Random(0)
+    rows = [{"x": generator.gauss(n % 3 > 0, 1 + (n % 3 > 0)), "y": n % 3 > 0} for n in range(9000)]
+    numeric, binned = (
+        memory.train("m", rows, target="y", bins=40, **{kind: "x"}).explain().rows()[0]
+        for kind in ("numeric", "binned")
+    )
+    assert numeric["importance"] == pytest.approx(binned["importance"], rel=0.1)

@@ -57,6 +57,11 @@ END
 {{ caller() }}        ) AS levels
 {% endmacro %}
 
+{# Parallel workers would compute a cross join's aggregate anew for every row. #}
+{% macro join_one(relation, alias, x) -%}
+LEFT JOIN {{ relation }} AS {{ alias }} ON {{ alias }}.zero = 0 * num_nulls({{ x }})
+{%- endmacro %}
+
 {% set not_materialized = "NOT MATERIALIZED " %}
 
 {# Compiling a wide query takes longer than running it. #}

@@ -3,7 +3,7 @@
 WITH {% include "score/_version.sql" %}
 
 nbsql_whole AS (
-    SELECT SUM(weight) AS weight, -SUM(weight * LN(weight / total)) AS entropy
+    SELECT -SUM(weight * LN(weight / total)) AS entropy
     FROM (
         SELECT weight, SUM(weight) OVER () AS total
         FROM {{ p.tables.class_counts }}
@@ -35,7 +35,7 @@ nbsql_levels AS (
 -- Each class's normal and that of all other rows, in the column's own standard deviations.
 nbsql_normals AS (
     SELECT
-        feature_id, weight, mean, variance,
+        feature_id, weight, share, mean, variance,
         -share * mean / (1 - share) AS rest_mean,
         {{ sql.greatest(["(1 - share * (variance + " ~ sql.square("mean") ~ ")) / (1 - share) - " ~ sql.square("share * mean / (1 - share)"), "1e-9"]) }} AS rest_variance
     FROM (
@@ -50,21 +50,28 @@ nbsql_normals AS (
     ) AS classes
     WHERE share < 1
 ),
+-- The same for normals, as an average over points that are spread like each class's values.
+nbsql_numbers AS (
+    SELECT feature_id, -SUM(weight * LN(share + (1 - share) * EXP(CASE WHEN ABS(rest) < 99 THEN rest ELSE 99 * SIGN(rest) END))) / {{ points | length }} AS information
+    FROM (
+        SELECT
+            feature_id, weight, share,
+            (LN(variance / rest_variance) + z * z - {{ sql.square("mean + z * SQRT(variance) - rest_mean") }} / rest_variance) / 2 AS rest
+        FROM nbsql_normals
+        CROSS JOIN {{ sql.rows(["z"], points | batch(1)) }} AS points
+    ) AS log_ratios
+    GROUP BY feature_id
+),
 nbsql_terms AS (
     SELECT feature_id, {{ sql.greatest(["information", "0"]) }} / NULLIF(entropy, 0) AS share
-    FROM nbsql_levels CROSS JOIN nbsql_whole
-    UNION ALL
-    -- One less the square of the two normals' overlap, which is Bhattacharyya's coefficient.
-    SELECT feature_id, SUM(n.weight * (1 - 2 * SQRT(variance * rest_variance) / (variance + rest_variance)
-        * {{ sql.exp("-" ~ sql.square("mean - rest_mean") ~ " / 2 / (variance + rest_variance)") }})) / MAX(whole.weight)
-    FROM nbsql_normals AS n CROSS JOIN nbsql_whole AS whole
-    GROUP BY feature_id
+    FROM (SELECT * FROM nbsql_levels UNION ALL SELECT * FROM nbsql_numbers) AS terms
+    CROSS JOIN nbsql_whole
 )
 SELECT
     MIN(named.feature) AS feature,
     MIN(named.kind) AS kind,
     -- A text's words tell much the same, so their sum is bent to stay below 1.
-    COALESCE(SUM(f.coefficient * CASE WHEN f.kind = 'text' THEN 1 - {{ sql.exp("-t.share") }} ELSE t.share END), 0) AS importance
+    {{ sql.greatest(["COALESCE(SUM(f.coefficient * CASE WHEN f.kind = 'text' THEN 1 - " ~ sql.exp("-t.share") ~ " ELSE t.share END), 0)", sql.as_double(0)]) }} AS importance
 FROM {{ sql.rows(["place", "feature", "kind", "feature_id"], names) }} AS named
 LEFT JOIN nbsql_terms AS t ON t.feature_id = named.feature_id AND t.share IS NOT NULL
 LEFT JOIN {{ p.tables.features }} AS f ON {{ of_version(p, "f") }} AND f.feature_id = t.feature_id

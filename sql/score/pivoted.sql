@@ -8,6 +8,7 @@
 {%- endmacro %}
 nbsql_priors AS (
     SELECT
+        0 * COUNT(*) AS zero,
 {% for k in classes %}
         MAX(CASE WHEN class_id = {{ k }} THEN log_prior END) AS _score_{{ k }}{{ "," if not loop.last }}
 {% endfor %}
@@ -25,6 +26,7 @@ nbsql_priors AS (
 {% if parabolas %}
 nbsql_constants_{{ n }} AS (
     SELECT
+        0 * COUNT(*) AS zero,
 {% for term in parabolas %}
 {% set last_term = loop.last %}
 {% for k in (others if term.shared else classes) %}
@@ -56,10 +58,10 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
         r._row
     FROM {{ "nbsql_vectors_" ~ n if dotted or packed else previous }} AS r
 {% if n == 1 %}
-    CROSS JOIN nbsql_priors AS priors
+    {{ sql.join_one("nbsql_priors", "priors", "r._row") }}
 {% endif %}
 {% if parabolas and not engine.joins_copy_rows %}
-    CROSS JOIN nbsql_constants_{{ n }} AS k
+    {{ sql.join_one("nbsql_constants_" ~ n, "k", "r._row") }}
 {% endif %}
 {% if dotted %}
     CROSS JOIN nbsql_coefficients_{{ n }} AS v
@@ -94,7 +96,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% endcall %}
 {% endfor %}
 {% if parabolas and engine.joins_copy_rows %}
-    CROSS JOIN nbsql_constants_{{ n }} AS k
+    {{ sql.join_one("nbsql_constants_" ~ n, "k", "r._row") }}
 {% endif %}
 {% endfilter %}
 ),

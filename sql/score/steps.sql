@@ -6,6 +6,7 @@
 {% if numbers %}
 nbsql_ranges AS (
     SELECT
+        0 * COUNT(*) AS zero,
 {% for _, term in numbers %}
         MAX(CASE WHEN feature_id = {{ term.id }} THEN centre END) AS {{ term.alias }}_centre,
         MAX(CASE WHEN feature_id = {{ term.id }} THEN spread END) AS {{ term.alias }}_spread{{ "," if not loop.last }}
@@ -41,7 +42,7 @@ nbsql_inputs AS {{ sql.materialized if numbered and (bags or how == "lateral_on_
         {{ sql.row_number if numbered else 0 }} AS _row
     FROM {{ source }} AS r
 {% if numbers %}
-    CROSS JOIN nbsql_ranges AS n
+    {{ sql.join_one("nbsql_ranges", "n", numbers[0][0]) }}
 {% endif %}
 {% if guard %}
     WHERE {{ guard }}
