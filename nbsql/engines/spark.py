@@ -50,6 +50,11 @@ class Spark(Engine):
         # Spark would also substitute ${…} inside a literal.
         return "'" + re.sub(r"['\\$\0]", lambda found: f"\\u{ord(found[0]):04X}", text) + "'"
 
+    def fence(self, select: str) -> str:
+        # Spark makes one Java method of adjacent steps, and the JVM compiles none above 8,000
+        # bytes. This hint ends the method. It merges no partitions, and moves no rows.
+        return select.replace("SELECT", "SELECT /*+ COALESCE(1000000) */", 1)
+
     def in_transaction(self, connection: Any) -> bool:
         return False
 
