@@ -12,7 +12,7 @@ from benchmarks import table
 from benchmarks.peer import Peer
 from benchmarks.timing import NAMES
 
-# Rows, classes, the levels of each string column, and the number of DOUBLE columns.
+# Rows, classes, the levels of each string column, the number of DOUBLE columns, and the skew.
 SHAPES = {
     "150 rows, 4 columns": (150, 3, (3, 5), 2),
     "4M rows, 3 columns": (4_000_000, 2, (5, 50), 1),
@@ -20,6 +20,7 @@ SHAPES = {
     "100,000 rows, 500 columns": (100_000, 2, (8,) * 250, 250),
     "1M rows, 20 numbers": (1_000_000, 2, (), 20),
     "1M rows, 20 strings": (1_000_000, 2, table.LEVELS * 2, 0),
+    "1M rows, skewed levels": (1_000_000, 2, (10_000,) * 5, 0, 20),
     "500,000 rows, 26 classes": (500_000, 26, table.LEVELS, 10),
     "20,000 rows, 100 classes": (20_000, 100, table.LEVELS, 10),
     "20,000 rows, 1,000 classes": (20_000, 1_000, table.LEVELS, 10),

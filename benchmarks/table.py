@@ -13,11 +13,13 @@ def _sometimes_null(value, seed):
     return f"CASE WHEN {_uniform(seed)} >= 0.03 THEN {value} END"
 
 
-def select(rows, classes, levels=LEVELS, numbers=10):
+def select(rows, classes, levels=LEVELS, numbers=10, skew=1.3):
     """A DuckDB query that gives the same rows on every run."""
     columns = []
     for i, count in enumerate(levels):
-        level = f"(floor(pow({_uniform(f'{i} * 1e9::BIGINT')}, 1.3) * {count})::INT + k) % {count}"
+        level = (
+            f"(floor(pow({_uniform(f'{i} * 1e9::BIGINT')}, {skew}) * {count})::INT + k) % {count}"
+        )
         columns.append(f"""{_sometimes_null(f"'level_' || {level}", 7000 + i)} AS c{i}""")
     for i in range(numbers):
         radius, angle = (_uniform(f"{i} * 1e9::BIGINT + {n}") for n in (31, 57))

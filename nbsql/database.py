@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, Literal, Self
 
-from nbsql import limits, switching, training
-from nbsql.connections import open_runner
+from nbsql import limits
+from nbsql.counting import training
 from nbsql.errors import OptionError
 from nbsql.model import Model
 from nbsql.options import Names, Options, check_name, named_kinds, names
-from nbsql.runner import Runner, Workspace
-from nbsql.sources import Source, open_source
-from nbsql.store import Store
+from nbsql.reading.sources import Source, open_source
+from nbsql.running.connections import open_runner
+from nbsql.running.runner import Runner, Workspace
+from nbsql.storage import switching
+from nbsql.storage.store import Store
 
 
 def connect(database: Any = None, *, schema: str | None = None) -> "Database":

@@ -6,13 +6,13 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from nbsql import tables
+from nbsql.answering.questions import Answer
 from nbsql.database import Database
 from nbsql.errors import NbsqlError
 from nbsql.model import Model
-from nbsql.questions import Answer
-from nbsql.runner import Workspace
-from nbsql.sources import open_source
+from nbsql.reading.sources import open_source
+from nbsql.running.runner import Workspace
+from nbsql.writing import tables
 
 MODEL, TUNED, VIEW = "demo_churn", "demo_churn_tuned", "demo_churn_scores"
 CUSTOMERS, HELD_OUT = "demo_customers", "demo_held_out"

@@ -6,21 +6,25 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from nbsql import display, export, in_place, labels, learning, switching, training, views
-from nbsql.cross_validation import CrossValidate
+from nbsql import display, labels
+from nbsql.answering import export
+from nbsql.answering.cross_validation import CrossValidate
+from nbsql.answering.evaluation import Evaluate
+from nbsql.answering.explanation import Explain, Importance
+from nbsql.answering.prediction import Predict
+from nbsql.answering.questions import Question
+from nbsql.counting import learning, training
 from nbsql.engines import engine_named
 from nbsql.errors import OptionError, counted, quoted
-from nbsql.evaluation import Evaluate
-from nbsql.explanation import Explain, Importance
 from nbsql.options import Names, check_name, names
-from nbsql.prediction import Predict
-from nbsql.questions import Question
+from nbsql.reading.sources import Source, open_source
 from nbsql.report import write_report
 from nbsql.results import Result
-from nbsql.runner import Workspace
-from nbsql.sources import Source, open_source
-from nbsql.store import Store
-from nbsql.version import LogEntry, Version
+from nbsql.running.runner import Workspace
+from nbsql.storage import switching
+from nbsql.storage.store import Store
+from nbsql.storage.version import LogEntry, Version
+from nbsql.writing import in_place, views
 
 
 class Model:

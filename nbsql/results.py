@@ -9,15 +9,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from nbsql import display, frames, output_files, tables, views
-from nbsql.asking import context_for
+from nbsql import display
+from nbsql.answering.asking import context_for
+from nbsql.answering.questions import Answer, Context, Question
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import require
-from nbsql.questions import Answer, Context, Question
-from nbsql.runner import Runner, Workspace
-from nbsql.sources import Relation, Source, duckdb_beside
-from nbsql.store import Store
-from nbsql.version import Version
+from nbsql.reading import frames
+from nbsql.reading.sources import Relation, Source, duckdb_beside
+from nbsql.running.runner import Runner, Workspace
+from nbsql.storage.store import Store
+from nbsql.storage.version import Version
+from nbsql.writing import output_files, tables, views
 
 _PREVIEW_ROWS = 10
 

@@ -17,7 +17,7 @@ from nbsql.cli.progress import progress_bar
 from nbsql.errors import NbsqlError
 
 if TYPE_CHECKING:
-    from nbsql.sources import Source
+    from nbsql.reading.sources import Source
 
 Command = Callable[..., Any]
 
@@ -65,7 +65,7 @@ class Session:
     def open(
         self, doing: str, *, writes: bool, creates: bool = False
     ) -> Iterator["nbsql.Database"]:
-        from nbsql.connections import url_of
+        from nbsql.running.connections import url_of
 
         url = url_of(self.db)
         is_file = url.get_backend_name() in ("duckdb", "sqlite") and url.database != ":memory:"
@@ -91,7 +91,7 @@ class Session:
 
 
 def _is_empty(url: Any) -> bool:
-    from nbsql.connections import open_runner
+    from nbsql.running.connections import open_runner
 
     runner = open_runner(url)
     try:

@@ -14,14 +14,14 @@ import sqlalchemy as sa
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
-from nbsql.sqltext import TableName
-from nbsql.templates import Templates
+from nbsql.running.sqltext import TableName
+from nbsql.running.templates import Templates
 from nbsql.terms import Value
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
-    from nbsql.sources import Relation
+    from nbsql.reading.sources import Relation
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 Row = Sequence[Any]
 

@@ -13,11 +13,11 @@ from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
 from nbsql.engines.duckdb_dialect import DriverConnection
-from nbsql.sqltext import TableName
+from nbsql.running.sqltext import TableName
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 _SCHEMA_NAMED_AS_CATALOG = re.compile(r'(?P<keyword>FROM|JOIN) (?P<table>("[\w-]+")\.\3\."\w+")')
 

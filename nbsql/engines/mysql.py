@@ -10,16 +10,16 @@ from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
-from nbsql import sqltext
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine
 from nbsql.errors import DatabaseError, OptionError, quoted
 from nbsql.ids import digest, new_id
-from nbsql.sqltext import TableName
+from nbsql.running import sqltext
+from nbsql.running.sqltext import TableName
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 # The client protocol's type codes. Each stands for the widest type of its kind.
 _TYPES = {

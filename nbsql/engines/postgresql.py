@@ -11,12 +11,12 @@ from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row, ViewSource
 from nbsql.errors import DatabaseError
 from nbsql.ids import digest
-from nbsql.sqltext import TableName
+from nbsql.running.sqltext import TableName
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
-    from nbsql.sources import Relation
+    from nbsql.reading.sources import Relation
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 _LOCK_NOT_AVAILABLE = "55P03"
 _PATIENCE_SECONDS = 600

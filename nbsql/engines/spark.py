@@ -9,11 +9,11 @@ from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
 from nbsql.engines.spark_dialect import as_tuples, made_active, parse, turned_off
 from nbsql.errors import NbsqlError, require
-from nbsql.sqltext import TableName
+from nbsql.running.sqltext import TableName
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 
 class Spark(Engine):

@@ -6,15 +6,15 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
-from nbsql import sqltext
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Engine, Row
 from nbsql.ids import digest, new_id
-from nbsql.sqltext import TableName
+from nbsql.running import sqltext
+from nbsql.running.sqltext import TableName
 
 if TYPE_CHECKING:
-    from nbsql.catalog import Entry
-    from nbsql.runner import Runner
+    from nbsql.running.catalog import Entry
+    from nbsql.running.runner import Runner
 
 _EXPLANATIONS = {
     "database is locked": "The database is locked by another connection. Commit or close that one.",

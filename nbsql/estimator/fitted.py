@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from nbsql import switching, training
-from nbsql.asking import context_for
-from nbsql.connections import open_runner
+from nbsql.answering.asking import context_for
+from nbsql.answering.evaluation import choice_for
+from nbsql.answering.prediction import Predict
+from nbsql.answering.scoring import Choice, Scorer
+from nbsql.counting import training
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import NbsqlError
-from nbsql.evaluation import choice_for
-from nbsql.frames import POSITION
 from nbsql.ids import new_id
 from nbsql.model import Model
 from nbsql.options import Options
-from nbsql.prediction import Predict
-from nbsql.runner import Workspace
-from nbsql.scoring import Choice, Scorer
-from nbsql.sources import open_source
-from nbsql.store import Store
+from nbsql.reading.frames import POSITION
+from nbsql.reading.sources import open_source
+from nbsql.running.connections import open_runner
+from nbsql.running.runner import Workspace
+from nbsql.storage import switching
+from nbsql.storage.store import Store
 
 _MODEL = "estimator"
 LABEL, WEIGHT = "(y)", "(sample_weight)"

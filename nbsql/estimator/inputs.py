@@ -9,8 +9,8 @@ import pyarrow as pa
 from sklearn.utils import check_array, column_or_1d
 
 from nbsql.errors import quoted
-from nbsql.frames import library_of
 from nbsql.options import check_number
+from nbsql.reading.frames import library_of
 
 
 def columns_of(X: Any) -> list[Any]:

@@ -10,8 +10,8 @@ from nbsql.errors import NbsqlError
 from nbsql.terms import Term, Value
 
 if TYPE_CHECKING:
+    from nbsql.counting.training_rows import TrainingRows
     from nbsql.options import Options
-    from nbsql.training_rows import TrainingRows
 
 Values = Mapping[str, Value]
 """The source's columns, by the names that they had in training."""

@@ -10,8 +10,8 @@ from nbsql.features.base import NumberFeature, Values
 from nbsql.terms import MISSING, Key, Lookup
 
 if TYPE_CHECKING:
+    from nbsql.counting.training_rows import TrainingRows
     from nbsql.options import Options
-    from nbsql.training_rows import TrainingRows
 
 
 @dataclass(frozen=True, kw_only=True)

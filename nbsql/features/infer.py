@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
+from nbsql.counting.training_rows import Glance, TrainingRows
 from nbsql.errors import quoted
-from nbsql.training_rows import Glance, TrainingRows
 
 _ID_NAME = re.compile(r"(?i:(.*[\W_])?(id|uuid|guid|rowid|row_?num(ber)?))|.*[a-z0-9](Id|ID)")
 _ENOUGH_TO_JUDGE = 20

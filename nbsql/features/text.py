@@ -10,8 +10,8 @@ from nbsql.features.base import Feature, Values
 from nbsql.terms import Bag
 
 if TYPE_CHECKING:
+    from nbsql.counting.training_rows import TrainingRows
     from nbsql.options import Options
-    from nbsql.training_rows import TrainingRows
 
 
 @dataclass(frozen=True, kw_only=True)

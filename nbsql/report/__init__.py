@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from nbsql import output_files
+from nbsql.answering.evaluation import Evaluate
 from nbsql.errors import OptionError, require
-from nbsql.evaluation import Evaluate
+from nbsql.reading.sources import Source
 from nbsql.report import distributions, quality
-from nbsql.runner import Workspace
-from nbsql.sources import Source
-from nbsql.store import Store
-from nbsql.version import LogEntry
+from nbsql.running.runner import Workspace
+from nbsql.storage.store import Store
+from nbsql.storage.version import LogEntry
+from nbsql.writing import output_files
 
 
 def write_report(

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from nbsql.answering.explanation import Importance
 from nbsql.batching import batched
-from nbsql.explanation import Importance
 from nbsql.features import Binned, Feature, Numeric, Pair, Text
 from nbsql.report import shown
 from nbsql.results import Result
-from nbsql.store import Store
+from nbsql.storage.store import Store
+from nbsql.storage.version import Version
 from nbsql.terms import MISSING
-from nbsql.version import Version
 
 Shares = tuple[str, list[float]]
 """A level's name, and its share of each coloured class."""

@@ -9,7 +9,7 @@ from nbsql.errors import counted
 from nbsql.report import charts, shown
 from nbsql.report.distributions import Learned, short_numbers
 from nbsql.report.quality import Quality
-from nbsql.version import LogEntry
+from nbsql.storage.version import LogEntry
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nbsql.asking import context_for
+from nbsql.answering.asking import context_for
+from nbsql.answering.cross_validation import CrossValidate, Judged, held_out, save_scores
+from nbsql.answering.evaluation import Evaluate, choice_for
+from nbsql.answering.scoring import Scorer
 from nbsql.columns import Family
-from nbsql.cross_validation import CrossValidate, Judged, held_out, save_scores
-from nbsql.evaluation import Evaluate, choice_for
+from nbsql.reading.sources import Origin, Relation
 from nbsql.report import shown
-from nbsql.runner import Runner, Workspace
-from nbsql.scoring import Scorer
-from nbsql.sources import Origin, Relation
-from nbsql.store import Store
-from nbsql.version import Version
+from nbsql.running.runner import Runner, Workspace
+from nbsql.storage.store import Store
+from nbsql.storage.version import Version
 
 Point = tuple[float, float]
 

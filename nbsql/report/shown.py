@@ -1,6 +1,6 @@
 """How much a report shows, so that it stays readable whatever the model's size."""
 
-from nbsql.version import Version
+from nbsql.storage.version import Version
 
 COLOURED_CLASSES = 5
 """Those that get a curve in the charts, and a column of bars under each feature."""

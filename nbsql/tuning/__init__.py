@@ -7,11 +7,11 @@ themselves come later, from every row.
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from nbsql.counting.training_rows import ClassCount, TrainingRows
 from nbsql.errors import counted, quoted, require
 from nbsql.features import Binned, Categorical, Feature, Pair
-from nbsql.schema import Tables
-from nbsql.training_rows import ClassCount, TrainingRows
-from nbsql.version import Definition
+from nbsql.storage.schema import Tables
+from nbsql.storage.version import Definition
 
 if TYPE_CHECKING:
     from nbsql.tuning.terms import Part, Term

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from nbsql import folds, labels
+from nbsql import labels
+from nbsql.answering.scoring import Choice
+from nbsql.counting import folds
+from nbsql.counting.training_rows import ClassCount, TrainingRows
 from nbsql.features import Categorical, Feature, Text
 from nbsql.features.base import NumberFeature
-from nbsql.schema import Tables
-from nbsql.scoring import Choice
-from nbsql.training_rows import ClassCount, TrainingRows
+from nbsql.storage.schema import Tables
+from nbsql.storage.version import Definition
 from nbsql.tuning.search import MAX_CLASSES, sample_size
 from nbsql.tuning.terms import Array, SampleColumn
-from nbsql.version import Definition
 
 _TEXT_FOLDS = 5
 _IMPOSSIBLE = -1e200

@@ -1,0 +1,16 @@
+"""Puts a question to a stored version, about an open source."""
+
+from nbsql.answering.questions import Context, Question
+from nbsql.answering.scoring import Parameters
+from nbsql.reading.conform import conformed
+from nbsql.reading.sources import Relation
+from nbsql.storage.store import Store
+from nbsql.storage.version import Version
+
+
+def context_for(store: Store, version: Version, question: Question, relation: Relation) -> Context:
+    needs = question.needs(version.definition)
+    values = conformed(store.runner, relation, needs, store.known_levels(version))
+    engine = store.runner.engine
+    tables = store.tables.for_reading(engine, sum(version.levels.values()) * len(version.classes))
+    return Context(Parameters(engine, version, tables), relation, values)

@@ -1,0 +1,105 @@
+"""Evaluates a model's options on its training source, each row by a model that has not seen it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from nbsql import limits
+from nbsql.answering.evaluation import COLUMNS, Evaluate, choice_for
+from nbsql.answering.questions import Answer, Context, Output
+from nbsql.answering.scoring import Choice, Scorer
+from nbsql.columns import Column, Family
+from nbsql.counting import folds, tally, training
+from nbsql.errors import NbsqlError
+from nbsql.options import check_whole
+from nbsql.reading.sources import Relation, Source
+from nbsql.running.runner import Runner, Workspace
+from nbsql.storage.version import Definition, Version
+from nbsql.tuning import tuned
+
+if TYPE_CHECKING:
+    from nbsql.storage.store import Store
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Saved predictions beside their true labels, from which any evaluation can be made."""
+
+    sql: str
+    """A FROM item."""
+    classes: list[str]
+    label: Column
+    wide: bool
+    """Whether it has a row for each source row, and not one for each class of that row."""
+    source: Relation
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossValidate(Evaluate):
+    """It runs when it is asked. Its relation is a scratch table with the figures."""
+
+    folds: int = 5
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_whole("folds", self.folds, 2, limits.FOLDS)
+
+    def needs(self, definition: Definition) -> Mapping[str, Family]:
+        return {}
+
+    def notes(self, runner: Runner, context: Context) -> list[str]:
+        return []
+
+    def open(self, workspace: Workspace, store: "Store", version: Version, _: Source) -> Relation:
+        with Workspace(workspace.runner) as passing:
+            judged = held_out(
+                passing, store, version, int(self.folds), probabilities=self.needs_probabilities
+            )
+            engine, label = workspace.runner.engine, judged.label
+            answer = self.over(engine, judged.sql, judged.classes, label, wide=judged.wide)
+            table = workspace.save(answer.sql)
+        title = "Cross-validation runs at once, and its result"
+        return replace(judged.source, sql=table, title=title, lasting=False, index=None)
+
+    def answer(self, context: Context) -> Answer:
+        sql = context.engine.render(
+            "store/rows", table=context.relation.sql, where={}, order="1, 2"
+        )
+        return Answer(sql, tuple(Output(name, name) for name in COLUMNS[self.by].split()))
+
+
+def held_out(
+    workspace: Workspace, store: "Store", version: Version, count: int, *, probabilities: bool
+) -> Judged:
+    """The training source's rows, each scored by the model of the other `count` - 1 folds."""
+    old = version.definition
+    relation, options = training.reopen(workspace, old, None)
+    definition, census = training.define(workspace, old.model, relation, options)
+    if census.rows.size < 2:
+        raise NbsqlError(f"{relation.title} has one row, too few to cross-validate.")
+    rows = folds.deal(census.rows)
+    tuner = tuned if options.tune else None
+    parts, choice = [], None
+    for fold in folds.held_out(rows, count, definition, store.tables, tuner):
+        # Tuned folds differ in their terms, and must not differ in their columns.
+        choice = choice or choice_for(fold.scorer, probabilities=probabilities)
+        parts.append(save_scores(workspace, fold.scorer, fold.source, rows.label_text, choice))
+    assert choice is not None
+    return Judged(
+        str(tally.union(parts)),
+        fold.scorer.parameters.version.labels,
+        definition.label,
+        wide=choice.top is None,
+        source=replace(relation, notes=(*relation.notes, *census.notes)),
+    )
+
+
+def save_scores(
+    workspace: Workspace, scorer: Scorer, source: str, actual: str, choice: Choice
+) -> str:
+    """Score a FROM item into a scratch table that Evaluate.over() can read. Returns its name."""
+    wide = [f"_probability_{class_id}" for class_id in choice.probabilities]
+    columns = ["_actual", "_class", *(["_probability", "_rank"] if choice.top else wide)]
+    steps = scorer.steps(source, {"_actual": actual}, choice)
+    engine = workspace.runner.engine
+    return workspace.save(engine.render("score/some_columns", steps=steps, columns=columns))

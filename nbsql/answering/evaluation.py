@@ -1,0 +1,106 @@
+"""The question "how good is it?"."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from nbsql import labels
+from nbsql.answering import unseen
+from nbsql.answering.questions import Answer, Context, Output, Question
+from nbsql.answering.scoring import Choice, Scorer
+from nbsql.columns import Column, Family
+from nbsql.engines import Engine
+from nbsql.errors import counted
+from nbsql.options import check_choice
+from nbsql.running.runner import Runner
+from nbsql.storage.version import Definition
+
+COLUMNS = {
+    "summary": "row_count accuracy baseline_accuracy log_loss brier macro_f1 roc_auc",
+    "class": "class precision recall f1 support",
+    "confusion": "actual predicted row_count",
+    "threshold": "class threshold true_positives false_positives false_negatives true_negatives "
+    "precision recall f1 false_positive_rate",
+    "decile": "class decile row_count positives min_probability lift cumulative_lift gain",
+    "calibration": "class low high row_count mean_probability observed_rate",
+}
+
+
+def choice_for(scorer: Scorer, *, probabilities: bool) -> Choice:
+    """Every class's probability comes as a column each, or with many classes as a row each."""
+    choice = scorer.planned(Choice())
+    classes = len(scorer.parameters.version.classes)
+    if not probabilities:
+        return choice
+    if choice.plan == "pivoted":
+        return replace(choice, probabilities=range(classes))
+    return replace(choice, top=classes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Question):
+    name = "evaluate"
+    follows_rows = False
+
+    by: str = "summary"
+
+    def __post_init__(self) -> None:
+        check_choice("by", self.by, list(COLUMNS))
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.by not in ("class", "confusion")
+
+    def needs(self, definition: Definition) -> Mapping[str, Family]:
+        return definition.needs | {definition.label.name: definition.label.family}
+
+    def notes(self, runner: Runner, context: Context) -> list[str]:
+        target = context.parameters.version.definition.label.name
+        actual = context.engine.level(context.values[target])
+        ((rows,),) = runner.query("evaluate/unlabelled", source=context.relation.sql, actual=actual)
+        left_out = [f'Left out {counted(rows, "row")} with no label in "{target}".'] if rows else []
+        return left_out + unseen.notes(runner, context)
+
+    def answer(self, context: Context) -> Answer:
+        engine, version = context.engine, context.parameters.version
+        label = version.definition.label
+        scorer = Scorer(context.parameters, context.values)
+        choice = choice_for(scorer, probabilities=self.needs_probabilities)
+        actual = {"_actual": engine.level(context.values[label.name])}
+        found = replace(
+            context.relation.column(label.name), family=context.values[label.name].family
+        )
+        return self.over(
+            engine,
+            "nbsql_predictions",
+            version.labels,
+            labels.common_type(engine, label, found),
+            wide=choice.top is None,
+            steps=scorer.steps(context.relation.sql, actual, choice, context.guard),
+            ordered=context.ordered,
+        )
+
+    def over(
+        self,
+        engine: Engine,
+        judged: str,
+        classes: Sequence[str],
+        label: Column,
+        *,
+        wide: bool,
+        steps: str = "",
+        ordered: bool = True,
+    ) -> Answer:
+        """The answer for a FROM item of predictions, with each true label's text as _actual."""
+        sql = engine.render(
+            "evaluate/evaluation",
+            by=self.by,
+            needs_probabilities=self.needs_probabilities,
+            judged=judged,
+            classes=range(len(classes)),
+            labels=list(enumerate(classes)),
+            label=label,
+            wide=wide,
+            steps=steps,
+            ordered=ordered,
+        )
+        return Answer(sql, tuple(Output(name, name) for name in COLUMNS[self.by].split()))

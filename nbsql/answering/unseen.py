@@ -1,0 +1,33 @@
+"""Notices a column whose values are mostly levels that training never saw."""
+
+from nbsql.answering.questions import Context
+from nbsql.batching import batched
+from nbsql.features import Categorical
+from nbsql.running.runner import Runner
+
+_FIRST_ROWS = 20_000
+
+
+def notes(runner: Runner, context: Context) -> list[str]:
+    columns = {
+        part.column: (context.values[part.column], feature_id, stored)
+        for feature_id, feature in context.parameters.version.definition.features.items()
+        for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
+        if isinstance(part, Categorical)
+    }
+    found = []
+    for names in batched(columns, 50):
+        (row,) = runner.query(
+            "infer/unseen",
+            p=context.parameters,
+            source=context.relation.sql,
+            columns=[columns[name] for name in names],
+            size=_FIRST_ROWS,
+        )
+        found += [
+            f'Most values of "{name}" are levels unseen in training ({present - seen:,} of the '
+            f"first {present:,}), and add nothing. Check their spelling, or retrain."
+            for name, (present, seen) in zip(names, batched(row, 2), strict=True)
+            if seen < present / 2
+        ]
+    return found

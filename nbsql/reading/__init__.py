@@ -1,0 +1,1 @@
+"""From any source to columns that SQL can read."""

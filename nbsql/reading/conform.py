@@ -1,0 +1,90 @@
+"""Reads a source's columns as a model needs them, though their types may have changed."""
+
+from collections.abc import Mapping, Sequence
+
+from nbsql.columns import Column, Family
+from nbsql.errors import NbsqlError
+from nbsql.files import KnownLevels
+from nbsql.reading.sources import Relation
+from nbsql.running.runner import Runner
+from nbsql.terms import Value
+
+
+def value_of(runner: Runner, column: Column) -> Value:
+    engine = runner.engine
+    return Value(engine.sql.readable(f"r.{engine.quote(column.name)}", column), column.family)
+
+
+def conformed(
+    runner: Runner, relation: Relation, needs: Mapping[str, Family], known: KnownLevels
+) -> dict[str, Value]:
+    """Each needed column in the family that it had. Refuses where a match is not certain."""
+    values = {}
+    for name, family in needs.items():
+        column = relation.column(name)
+        value = value_of(runner, column)
+        if not _fits(column.family, family):
+            converted = _converted(
+                runner, value, family, known(name) if family is Family.TEXT else []
+            )
+            misfit = runner.query("infer/misfit", source=relation.sql, old=value, new=converted)
+            if misfit:
+                raise NbsqlError(
+                    f'Column "{column.name}" held {_HELD[family]} in training and is now '
+                    f'{column.type}, with values such as "{misfit[0].value}" that cannot be '
+                    "matched for certain. Cast it in a query, or train again."
+                )
+            value = converted
+        values[name] = value
+    return values
+
+
+_HELD = {
+    Family.TEXT: "text",
+    Family.INTEGER: "numbers",
+    Family.NUMBER: "numbers",
+    Family.BOOLEAN: "booleans",
+    Family.DATE: "dates",
+    Family.OTHER: "another type",
+}
+_COMPARED_AS_TEXT = {Family.TEXT, Family.DATE, Family.OTHER}
+
+
+def _fits(found: Family, needed: Family) -> bool:
+    return (
+        found is needed
+        or Family.NULL in (found, needed)
+        or (found.is_numeric and needed.is_numeric)
+        or {found, needed} <= _COMPARED_AS_TEXT
+    )
+
+
+def _converted(runner: Runner, value: Value, needed: Family, levels: Sequence[str]) -> Value:
+    """An expression that is NULL for each value which has no certain match."""
+    sql = runner.engine.sql
+    text = runner.engine.level(value)
+    if needed.is_numeric and value.family is Family.BOOLEAN:
+        return Value(sql.number(value.sql, value.family), Family.NUMBER)
+    if needed.is_numeric and value.family is Family.TEXT:
+        return Value(sql.parse_number(f"TRIM({text})"), Family.NUMBER)
+    if needed is Family.BOOLEAN:
+        return Value(sql.parse_boolean(text), Family.BOOLEAN)
+    if needed is Family.TEXT and value.family is Family.BOOLEAN:
+        spellings = {level.lower(): level for level in levels}
+        if len(spellings) == len(levels) and set(spellings) <= {"true", "false"}:
+            return Value(sql.respelled(text, spellings), Family.TEXT)
+    if needed is Family.TEXT and value.family.is_numeric and _spell_numbers_plainly(levels):
+        return Value(text, Family.TEXT)
+    return Value(sql.exact("NULL"), Family.NULL)
+
+
+def _spell_numbers_plainly(levels: Sequence[str]) -> bool:
+    """False for 01234 or 3.0, whose spelling a number has lost, and where none is a number."""
+    plain = []
+    for level in levels:
+        try:
+            number = float(level)
+        except ValueError:
+            continue
+        plain.append(level == (str(int(number)) if number.is_integer() else repr(number)))
+    return bool(plain) and all(plain)

@@ -1,0 +1,152 @@
+"""Brings data that lives in Python into DuckDB: data frames, and rows of Python values."""
+
+import datetime
+import numbers
+import uuid
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from nbsql.columns import Column, Family
+from nbsql.engines.base import Row
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError, OptionError, require
+from nbsql.running.runner import Workspace
+
+POSITION = "_nbsql_position"
+
+# Each Python type's DuckDB type. A subclass comes before its base.
+_TYPES: dict[type, str] = {
+    str: "VARCHAR",
+    bool: "BOOLEAN",
+    numbers.Integral: "BIGINT",
+    numbers.Real: "DOUBLE",
+    Decimal: "DECIMAL",
+    datetime.datetime: "TIMESTAMP",
+    datetime.date: "DATE",
+    datetime.time: "TIME",
+    uuid.UUID: "UUID",
+    bytes: "BLOB",
+    bytearray: "BLOB",
+    list: "JSON",
+    dict: "JSON",
+}
+
+
+def library_of(source: object) -> str:
+    return next(
+        (
+            library
+            for base in type(source).__mro__
+            if (library := base.__module__.partition(".")[0]) in ("pandas", "polars", "pyarrow")
+        ),
+        "",
+    )
+
+
+def register(workspace: Workspace, frame: Any) -> str:
+    """Let DuckDB read a frame in place, with a column of row positions. Returns its name."""
+    library = library_of(frame)
+    if library == "polars":
+        require("pyarrow", extra="polars")
+        frame = frame.lazy().collect()
+    if not hasattr(frame, "columns"):
+        raise OptionError(f"A {type(frame).__name__} is not a table of columns. Give a data frame.")
+    names = [str(name) for name in (frame.column_names if library == "pyarrow" else frame.columns)]
+    check_distinct(names, "The data frame")
+    if library == "pandas":
+        frame = frame.set_axis(names, axis="columns").assign(**{POSITION: range(len(frame))})
+    elif library == "polars":
+        frame = frame.with_row_index(POSITION).to_arrow()
+    else:
+        pyarrow = require("pyarrow", extra="arrow")
+        frame = pyarrow.table(frame).append_column(POSITION, pyarrow.arange(0, len(frame)))
+    runner, name = workspace.runner, workspace.new_name()
+    with runner.translating_errors(aborts=False):
+        DUCKDB.native(runner).register(name, frame)
+    workspace.on_close(lambda: runner.execute(DUCKDB.sql.drop_frame(name)))
+    return name
+
+
+def check_distinct(names: Sequence[str], owner: str) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if name.lower() in seen:
+            raise NbsqlError(
+                f'{owner} has two columns that SQL cannot tell apart: "{seen[name.lower()]}" '
+                f'and "{name}". Rename one.'
+            )
+        seen[name.lower()] = name
+
+
+def load_dicts(workspace: Workspace, dicts: Sequence[Mapping[Any, Any]]) -> str:
+    if not all(isinstance(each, Mapping) for each in dicts):
+        raise OptionError("A list of rows must hold dicts, from column name to value.")
+    keys = list(dict.fromkeys(key for each in dicts for key in each))
+    names = [str(key) for key in keys]
+    check_distinct(names, "The list of rows")
+    rows = ([*(_plain(each.get(key)) for key in keys), n] for n, each in enumerate(dicts))
+    return load_rows(workspace, [*names, POSITION], rows)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's scalars as Python's, and None for each way in which pandas marks a missing value."""
+    kind = type(value)
+    if kind.__module__ == "numpy" and value.ndim == 0:
+        value = value.item()
+    is_nan = isinstance(value, float) and value != value
+    return None if is_nan or kind.__name__ in ("NAType", "NaTType") else value
+
+
+def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -> str:
+    """Stream rows into a scratch table as text. Returns a FROM item that gives them their types."""
+    seen: list[dict[type, Any]] = [{} for _ in names]
+
+    def watched() -> Iterator[Row]:
+        for row in rows:
+            for samples, value in zip(seen, row, strict=True):
+                kind = type(value)
+                if kind not in samples:
+                    samples[kind] = value
+                elif kind in (int, Decimal):
+                    samples[kind] = _covering(value, samples[kind])
+            yield tuple(row)
+
+    cells = [Column(f"cell_{index}", "VARCHAR", Family.TEXT) for index in range(len(names))]
+    table = workspace.load(cells, watched())
+    types = [_common_type(samples.values()) for samples in seen]
+    return f"({DUCKDB.render('store/typed_cells', table=table, names=names, types=types)})"
+
+
+def _covering(value: Any, widest: Any) -> Any:
+    """A number whose type holds both of these."""
+    if isinstance(value, int):
+        return value if abs(value) > abs(widest) else widest
+    if value.same_quantum(widest):
+        return value if value.adjusted() > widest.adjusted() else widest
+    scale = max(_scale(value), _scale(widest))
+    return Decimal((0, (1,) * (max(value.adjusted(), widest.adjusted(), 0) + 1 + scale), -scale))
+
+
+def _scale(value: Decimal) -> int:
+    exponent = value.as_tuple().exponent
+    return max(0, -exponent) if isinstance(exponent, int) else 38
+
+
+def _common_type(samples: Iterable[Any]) -> str | None:
+    types = {_type_of(sample) for sample in samples if sample is not None}
+    if len(types) <= 1:
+        return next(iter(types), None)
+    if all(DUCKDB.family(each).is_numeric for each in types):
+        return "DOUBLE"
+    return "TIMESTAMP" if types == {"DATE", "TIMESTAMP"} else "VARCHAR"
+
+
+def _type_of(value: Any) -> str:
+    name = next((name for kind, name in _TYPES.items() if isinstance(value, kind)), "VARCHAR")
+    if name == "DECIMAL":
+        scale = _scale(value)
+        return f"DECIMAL(38,{scale})" if scale < 38 - max(value.adjusted(), 0) else "DOUBLE"
+    if name == "BIGINT" and abs(value) >= 2**63:
+        return "HUGEINT" if abs(value) < 2**127 else "DOUBLE"
+    return "TIMESTAMPTZ" if name == "TIMESTAMP" and value.tzinfo else name

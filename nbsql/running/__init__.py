@@ -1,0 +1,1 @@
+"""Connections, and the rendering and running of SQL."""

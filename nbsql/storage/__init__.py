@@ -1,0 +1,1 @@
+"""The model tables: writing a version, reading it, and switching to it."""

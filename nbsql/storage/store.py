@@ -1,0 +1,173 @@
+"""The log of versions. Rows never change: a switch appends, and clean-up removes."""
+
+import json
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import asdict, astuple
+from functools import cached_property
+from typing import Any
+
+from nbsql.columns import Column, Family
+from nbsql.counting.moments import Moments
+from nbsql.counting.tally import Tally
+from nbsql.counting.training_rows import ClassCount
+from nbsql.errors import NbsqlError, suggestion
+from nbsql.features import KINDS, Categorical
+from nbsql.files import KnownLevels
+from nbsql.options import Options
+from nbsql.reading.sources import Origin
+from nbsql.running.runner import Runner
+from nbsql.storage import parameters
+from nbsql.storage.schema import Schema, Tables
+from nbsql.storage.version import Definition, LogEntry, Version
+
+
+class Store:
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
+        self._latest: dict[str, Version] = {}
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema(self.runner)
+
+    @property
+    def tables(self) -> Tables:
+        return self.schema.tables
+
+    def writing(self) -> AbstractContextManager[None]:
+        return self.runner.writing(lock="models")
+
+    def rows(self, table: str, *, order: str, **where: object) -> Sequence[Any]:
+        if table == self.tables.models:  # the one table whose rows can join an old partition
+            self.runner.run(self.runner.engine.sql.refresh(table))
+        return self.runner.query("store/rows", table=table, where=where, order=order)
+
+    # Reading
+
+    def names(self) -> list[str]:
+        if self.schema.revision() is None:
+            return []
+        return sorted({row.model for row in self.rows(self.tables.models, order="sequence")})
+
+    def log(self, model: str) -> Sequence[Any]:
+        """A model's rows in nbsql_models, oldest first."""
+        if self.schema.revision() is None:
+            return []
+        return self.rows(self.tables.models, order="sequence", model=model)
+
+    def current(self, model: str) -> LogEntry:
+        log = self.log(model)
+        if not log:
+            hint = suggestion(
+                model, self.names(), "Train it first, or check which database is open."
+            )
+            raise NbsqlError(f'There is no model "{model}". {hint}')
+        return self.entry(log[-1])
+
+    def entry(self, row: Any) -> LogEntry:
+        version = self._latest.get(row.model)
+        if version is None or version.id != row.version_id:
+            version = self._latest[row.model] = self._read_version(row)
+        return LogEntry(row.sequence, row.version, row.trained_at, version, row.previous_id)
+
+    def _read_version(self, row: Any) -> Version:
+        runner, tables = self.runner, self.tables
+        label = Column(row.target, row.label_type, Family(row.label_family))
+        features = self.rows(tables.features, order="feature_id", version_id=row.version_id)
+        classes = parameters.read_classes(runner, tables, row.version_id, label)
+        definition = Definition(
+            model=row.model,
+            options=Options(**json.loads(row.options)),
+            label=label,
+            origin=Origin(row.source, **json.loads(row.source_details)),
+            features={
+                each.feature_id: KINDS[each.kind].from_settings(json.loads(each.settings))
+                for each in features
+            },
+            biases={each.label: each.bias for each in classes if each.bias},
+            notes=tuple(json.loads(row.notes)),
+            batches=tuple(json.loads(row.batches)),
+            last_batch=row.last_batch,
+        )
+        return Version(
+            id=row.version_id,
+            definition=definition,
+            classes={each.label: ClassCount(each.row_count, each.weight) for each in classes},
+            class_values=parameters.class_values(classes, definition),
+            levels={each.feature_id: each.levels for each in features if each.levels},
+            shared=parameters.read_shared(runner, tables, row.version_id),
+        )
+
+    def known_levels(self, version: Version) -> KnownLevels:
+        def levels_of(column: str) -> list[str]:
+            if column == version.definition.label.name:
+                return version.labels
+            places = [
+                (feature_id, stored)
+                for feature_id, feature in version.definition.features.items()
+                for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
+                if part.column == column and isinstance(part, Categorical)
+            ]
+            return [
+                row.level
+                for feature_id, stored in places[:1]
+                for row in self.runner.query(
+                    "store/some_levels",
+                    tables=self.tables,
+                    version_id=version.id,
+                    feature_id=feature_id,
+                    stored=stored,
+                )
+            ]
+
+        return levels_of
+
+    def tally(self, version: Version) -> Tally:
+        moments: dict[int, dict[str, Moments]] = {}
+        for row in self.rows(self.tables.numeric_stats, order="feature_id", version_id=version.id):
+            found = Moments(
+                row.row_count, row.weight, row.mean, row.variance, row.mean_rest, row.roundoff
+            )
+            moments.setdefault(row.feature_id, {})[row.label] = found
+        counts = self.runner.engine.render(
+            "store/rows", table=self.tables.value_counts, where={"version_id": version.id}
+        )
+        return Tally(version.classes, moments, f"({counts})")
+
+    # Writing
+
+    def append(self, entry: LogEntry, action: str) -> None:
+        """Make a version the current one. This row is the switch."""
+        version, definition = entry.version, entry.version.definition
+        options = {
+            name: value
+            for name, value in asdict(definition.options).items()
+            if name not in ("features", "exclude")
+        }
+        row = (
+            *(definition.model, entry.sequence, entry.number, action, entry.trained_at),
+            *(version.rows, *astuple(definition.label), definition.origin.text),
+            json.dumps({"kind": definition.origin.kind, "options": definition.origin.options}),
+            *(json.dumps(options, ensure_ascii=False), json.dumps(definition.notes)),
+            *(json.dumps(definition.batches), definition.last_batch),
+            *(version.layout, entry.previous_id, version.id),
+        )
+        self.runner.engine.insert(self.runner, self.tables.models, len(row), [row])
+        self._latest[definition.model] = version
+
+    def unused_versions(self) -> set[str]:
+        """The versions that are neither current nor previous, and those never finished."""
+        rows = self.runner.query("store/stored_versions", tables=self.tables)
+        latest = {row.model: row for row in rows if row.model is not None}
+        wanted = {each for row in latest.values() for each in (row.version_id, row.previous_id)}
+        return {row.version_id for row in rows} - wanted
+
+    def remove(self, version_ids: Collection[str]) -> None:
+        if version_ids:
+            # Backwards, so that an interrupted removal leaves what an interrupted write does.
+            for table in reversed(astuple(self.tables)):
+                if table != self.tables.views:
+                    self.runner.execute(
+                        self.runner.engine.sql.delete(table, "version_id", version_ids)
+                    )

@@ -1,0 +1,148 @@
+"""Writes a result into a file, whole or not at all."""
+
+import datetime
+import errno
+import io
+import math
+import os
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from glob import glob
+from pathlib import Path
+
+from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError, OptionError, quoted, require
+from nbsql.reading.sources import Origin
+from nbsql.running.runner import Runner
+
+_COPY_OPTIONS = {
+    ".csv": "FORMAT csv, HEADER",
+    ".tsv": "FORMAT csv, HEADER, DELIMITER '\t'",
+    ".csv.gz": "FORMAT csv, HEADER, COMPRESSION gzip",
+    ".parquet": "FORMAT parquet",
+    ".json": "FORMAT json, ARRAY",
+    ".jsonl": "FORMAT json",
+}
+_FORMATS = (*_COPY_OPTIONS, ".xlsx")
+_SHEET_ROWS = 1_048_575
+_CELL_CHARACTERS = 32_767
+_CELL_DIGITS = 15
+# Excel spells these as _x000D_, so an underscore that begins such a spelling is one of them.
+_UNSAFE_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+
+
+def format_of(path: Path) -> str:
+    for suffix in _FORMATS:
+        if path.name.lower().endswith(suffix):
+            return suffix
+    raise OptionError(f'Cannot tell the format of "{path}". End its name in {quoted(_FORMATS)}.')
+
+
+def is_text(file_format: str) -> bool:
+    return "csv" in _COPY_OPTIONS.get(file_format, "")
+
+
+@contextmanager
+def replacing(path: Path, origin: Origin | None, *, replace: bool) -> Iterator[Path]:
+    """Gives a path to write to. That file takes the place of `path` if all goes well."""
+    path = path.expanduser().resolve()
+    try:
+        if path.exists():
+            _check_replaceable(path, origin, replace)
+        with tempfile.TemporaryDirectory(prefix=".nbsql-", dir=path.parent) as folder:
+            draft = Path(folder, path.name)
+            yield draft
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
+            os.utime(draft, ns=(draft.stat().st_atime_ns, _signed_time(draft)))
+            draft.replace(path)
+    except OSError as error:
+        fix = f"{error.strerror}. Choose another place."
+        if error.errno == errno.ENOSPC:
+            fix = "the disk is full. Free some space, or choose another place."
+        raise NbsqlError(f'Cannot write "{path}": {fix}') from error
+
+
+def _check_replaceable(path: Path, origin: Origin | None, replace: bool) -> None:
+    if origin and _reads(origin, path):
+        raise NbsqlError(f'"{path}" is what this result is read from. Choose another name.')
+    if not replace and path.stat().st_mtime_ns != _signed_time(path):
+        raise NbsqlError(
+            f'"{path}" exists, and nbsql did not write it or it has changed since. '
+            "Choose another name, or overwrite it with --replace (replace=True)."
+        )
+
+
+def _reads(origin: Origin, path: Path) -> bool:
+    if origin.kind == "query":
+        return any(f"'{spelling}'" in origin.text for spelling in (path, os.path.relpath(path)))
+    files = [origin.text, *glob(origin.text, recursive=True)] if origin.kind == "file" else []  # noqa: PTH207
+    return any(Path(file).exists() and path.samefile(file) for file in files)
+
+
+def _signed_time(path: Path) -> int:
+    """The file's time, with a checksum for the fraction of a second.
+
+    That marks a file as ours without touching its content or the database, and any edit clears it.
+    """
+    status = path.stat()
+    seconds = status.st_mtime_ns // 10**9
+    checksum = zlib.crc32(f"{seconds} {status.st_size}".encode()) % (10**7 - 1) + 1
+    return seconds * 10**9 + checksum * 100  # NTFS counts in steps of 100 ns
+
+
+def write(runner: Runner, select: str, path: Path, file_format: str) -> None:
+    """`runner` is a DuckDB's."""
+    if file_format == ".xlsx":
+        _write_workbook(runner, select, path)
+    else:
+        runner.execute(DUCKDB.sql.copy_to(select, str(path), _COPY_OPTIONS[file_format]))
+
+
+def _fits_a_cell(value: object) -> bool:
+    """Whether a spreadsheet has a type that holds the value unchanged. All else is text."""
+    match value:
+        case int():
+            return len(str(abs(value))) <= _CELL_DIGITS
+        case Decimal():
+            return Decimal(f"{value:.{_CELL_DIGITS}g}") == value
+        case float():
+            return math.isfinite(value)
+        case datetime.date() | datetime.time():
+            is_early = isinstance(value, datetime.date) and value.year < 1900
+            return not is_early and not getattr(value, "tzinfo", None)
+    return value is None
+
+
+def _write_workbook(runner: Runner, select: str, path: Path) -> None:
+    openpyxl = require("openpyxl", extra="xlsx")
+    workbook = openpyxl.Workbook(write_only=True)
+    sheet = workbook.create_sheet()
+
+    def cell(value: object) -> object:
+        if _fits_a_cell(value):
+            return value
+        text = _UNSAFE_IN_XML.sub(lambda found: f"_x{ord(found[0]):04X}_", str(value))
+        if len(text) > _CELL_CHARACTERS:
+            raise NbsqlError("A value is too long for a spreadsheet's cell. Write CSV or Parquet.")
+        made = openpyxl.cell.WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # or a text that begins with = would be a formula
+        if not text[:1].isalpha():
+            made.quotePrefix = True  # it stays text when someone edits the cell
+        return made
+
+    try:
+        result = runner.execute(select)
+        sheet.append([cell(name) for name in result.keys()])  # noqa: SIM118
+        for number, row in enumerate(result, 1):
+            if number > _SHEET_ROWS:
+                raise NbsqlError(f"A sheet holds {_SHEET_ROWS:,} rows. Write CSV or Parquet.")
+            sheet.append([cell(value) for value in row])
+    finally:
+        # Given a path, openpyxl leaves its archive open on a full disk, and complains at exit.
+        workbook.save(packed := io.BytesIO())
+    path.write_bytes(packed.getbuffer())

@@ -1,0 +1,198 @@
+"""The views that follow a model from version to version."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+
+from nbsql.answering.asking import context_for
+from nbsql.answering.evaluation import Evaluate
+from nbsql.answering.explanation import Explain, Importance
+from nbsql.answering.prediction import Predict
+from nbsql.answering.questions import Question
+from nbsql.errors import NbsqlError
+from nbsql.ids import digest, new_id
+from nbsql.reading.sources import Origin, Relation
+from nbsql.running import catalog
+from nbsql.running.catalog import Entry
+from nbsql.running.runner import Workspace
+from nbsql.running.sqltext import TableName
+from nbsql.storage.store import Store
+from nbsql.storage.version import Version
+from nbsql.writing import destinations
+from nbsql.writing.destinations import VIEW_MARK
+
+_QUESTIONS: dict[str, type[Question]] = {
+    question.name: question for question in (Predict, Evaluate, Explain, Importance)
+}
+
+
+@dataclass(frozen=True)
+class View:
+    model: str
+    name: TableName
+    question: Question
+    origin: Origin
+    id: str = ""
+    """Its row in nbsql_views."""
+    entry: Entry | None = None
+    """What the database holds under its name."""
+
+    @property
+    def mark(self) -> str:
+        """Stands in the view's text. It is the same for every version of the model."""
+        asked = replace(self.question, fixed=()).to_json()
+        return VIEW_MARK + digest(json.dumps([self.model, asked, asdict(self.origin)]))
+
+    @property
+    def stands(self) -> bool:
+        return bool(self.entry and self.entry.kind == "view" and self.mark in self.entry.text)
+
+
+@dataclass(frozen=True)
+class Change:
+    view: View
+    statements: list[str]
+    """Empty where its text stays the same."""
+
+
+def recorded(store: Store, **where: str) -> list[View]:
+    """All rows of nbsql_views, some of whose views may have been dropped or replaced since."""
+    views = []
+    for row in store.rows(store.tables.views, order="view_name", **where):
+        name = TableName(row.view_name, row.view_schema, row.view_catalog)
+        recipe = json.loads(row.recipe)
+        question = _QUESTIONS[recipe["question"]].from_json(recipe["options"])
+        entry = catalog.find(store.runner, name)
+        views.append(
+            View(row.model, name, question, Origin(**recipe["source"]), row.view_id, entry)
+        )
+    return views
+
+
+def standing(views: Sequence[View]) -> list[View]:
+    # A writer that died may have left two rows for a view. The one with more columns is newer.
+    by_age = sorted(views, key=lambda view: len(view.question.fixed))
+    return list({view.name: view for view in by_age if view.stands}.values())
+
+
+def create(
+    store: Store,
+    version: Version,
+    question: Question,
+    relation: Relation,
+    name: str,
+    overwrite: bool,
+) -> None:
+    if not relation.lasting:
+        raise NbsqlError(
+            f"{relation.title} is not stored in the database, so a view over it would stop "
+            "working. Write a table instead, with --table (to_table)."
+        )
+    place, entry = destinations.claim(store.runner, name, "view", relation, replace=overwrite)
+    view = View(version.definition.model, place, question, relation.origin, entry=entry)
+    change = _plan(store, version, view, relation)
+    before = recorded(store, view_name=place.name)
+    for old in standing(before):
+        sources = {each for each in change.view.question.fixed if each.role == "source"}
+        same_sources = sources == {each for each in old.question.fixed if each.role == "source"}
+        if (old.name, old.mark) == (place, view.mark) and same_sources and not overwrite:
+            change = _plan(store, version, old, relation)  # its columns keep their places
+    apply(store, [change])
+    forget_replaced(store, recorded(store, view_name=place.name))
+    store.schema.tidy()
+
+
+def plan_refresh(
+    store: Store, old: Version, new: Version, views: Sequence[View]
+) -> tuple[list[Change], list[str]]:
+    """What switches these views to a version, and notes. Raises if one would break."""
+    changes, notes = [], []
+    for view in views:
+        with Workspace(store.runner) as workspace:
+            try:
+                with store.runner.savepoint():
+                    relation = view.question.open(workspace, store, new, view.origin.reopened())
+            except NbsqlError as error:
+                notes.append(f'View "{view.name.name}" was not refreshed. {error}')
+                continue
+            try:
+                _check_label(old, new)
+                changes.append(_plan(store, new, view, relation))
+            except NbsqlError as error:
+                raise would_break(view, error) from error
+    return changes, notes
+
+
+def would_break(view: View, cause: Exception) -> NbsqlError:
+    return NbsqlError(
+        f'Nothing was changed, because view "{view.name.name}" would break. {cause}\n'
+        "Drop the view first, or train under another name."
+    )
+
+
+def _check_label(old: Version, new: Version) -> None:
+    was, now = old.definition.label, new.definition.label
+    if was.name.lower() != now.name.lower():
+        raise NbsqlError(f'It predicts "{was.name}", and the new target is "{now.name}".')
+    if was.family is not now.family:
+        raise NbsqlError(f"Its labels have the type {was.type}, and the new ones {now.type}.")
+
+
+def _plan(store: Store, version: Version, view: View, relation: Relation) -> Change:
+    runner, engine = store.runner, store.runner.engine
+    context = context_for(store, version, view.question, relation)
+    parameters = replace(context.parameters, follows_log=engine.views_follow_log)
+    context = replace(context, parameters=parameters, ordered=False)
+    shown = [each.key for each in view.question.answer(context).outputs if each.role == "source"]
+    read = sorted({relation.column(name).name for name in (*shown, *context.values)})
+    source = engine.view_source(runner, view.name, relation, read)
+    answer = view.question.answer(
+        replace(context, relation=replace(relation, sql=source.sql), guard=source.guard)
+    )
+    view = replace(view, question=view.question.fixed_to(answer))
+    alias = f"{view.mark}_{digest(answer.sql)}"
+    if view.entry and view.entry.kind == "view" and alias in view.entry.text:
+        return Change(view, [])
+    select = engine.render("store/view", names=answer.names, select=answer.sql, alias=alias)
+    runner.alter(source.statements)  # nothing reads what these make until the view does
+    return Change(view, engine.replace_view(runner, view.name, select, view.entry))
+
+
+def apply(store: Store, changes: Sequence[Change]) -> None:
+    runner = store.runner
+    changes = [change for change in changes if change.statements or not change.view.id]
+    if not changes:
+        return
+    runner.refuse_to_commit_for_caller()
+    # The rows go first: where DDL commits by itself, a view must never be without one.
+    rows = [_row(change.view) for change in changes]
+    runner.engine.insert(runner, store.tables.views, len(rows[0]), rows)
+    runner.alter([statement for change in changes for statement in change.statements])
+    _forget(store, [change.view for change in changes if change.view.id])
+
+
+def _row(view: View) -> tuple[str | None, ...]:
+    recipe = {
+        "question": view.question.name,
+        "options": view.question.to_json(),
+        "source": asdict(view.origin),
+    }
+    name = view.name
+    return view.model, name.catalog, name.schema, name.name, json.dumps(recipe), new_id()
+
+
+def drop(store: Store, views: Sequence[View]) -> None:
+    engine = store.runner.engine
+    store.runner.alter([engine.sql.drop("view", view.name) for view in standing(views)])
+    _forget(store, views)
+
+
+def forget_replaced(store: Store, views: Sequence[View]) -> None:
+    kept = standing(views)
+    _forget(store, [view for view in views if view not in kept])
+
+
+def _forget(store: Store, views: Sequence[View]) -> None:
+    if views:
+        ids = [view.id for view in views]
+        store.runner.execute(store.runner.engine.sql.delete(store.tables.views, "view_id", ids))
