@@ -83,9 +83,8 @@ class Database:
                 )
             training.check_priors_name_classes(definition, counts)
             with self._store.writing():
-                return Model(
-                    self._store, switching.publish(self._store, definition, counts, "train")
-                )
+                entry = switching.publish(self._store, definition, counts, "train")
+        return Model(self._store, entry, source)
 
     def model(self, name: str) -> Model:
         """Open a stored model."""

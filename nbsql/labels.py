@@ -1,7 +1,10 @@
 """Labels are stored as text. This orders them, and matches a user's label to that text."""
 
+import re
+import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from decimal import Decimal, InvalidOperation
 from numbers import Real
 from typing import TYPE_CHECKING
@@ -33,10 +36,14 @@ def find(given: object, labels: Sequence[str], family: Family) -> str | None:
     if text in labels:
         return text
     if family is Family.BOOLEAN or family.is_numeric:
-        number = _number(text)
-        return next(
-            (each for each in labels if number is not None and _number(each) == number), None
-        )
+        if (number := _number(text)) is None:
+            return None
+        numbers = {found: each for each in labels if (found := _number(each)) is not None}
+        # A driver gives the 4-byte float 0.1 as 0.10000000149011612.
+        singles = {_single(found): each for found, each in numbers.items() if abs(found) < 1e37}
+        return numbers.get(number) or singles.get(float(number))
+    if family is Family.DATE:
+        return next((each for each in labels if _time(each) == _time(text)), None)
     return None
 
 
@@ -49,15 +56,40 @@ def index_of(given: object, labels: Sequence[str], family: Family, *, option: st
     return labels.index(label)
 
 
-def common_type(engine: "Engine", label: Column, other: Column) -> Column:
-    """The target with a type that also holds the labels of another source's column."""
+def common_type(
+    engine: "Engine", label: Column, other: Column, new: Sequence[str] | None = None
+) -> Column:
+    """The target with a type that also holds another column's labels, or just the `new` ones."""
     if engine.label_column(other).type == label.type or other.family is Family.NULL:
         return label
-    if label.family is other.family is Family.INTEGER:
+
+    def all_new(pattern: str) -> bool:
+        return new is not None and all(re.fullmatch(pattern, each) for each in new)
+
+    if label.family is Family.INTEGER and (
+        other.family is Family.INTEGER or all_new(r"-?\d{1,18}")
+    ):
         return replace(label, type=engine.sql.integer)
     if label.family.is_numeric:
         return replace(label, type=engine.sql.double, family=Family.NUMBER)
-    return replace(label, type=engine.sql.text) if label.family is Family.TEXT else label
+    if label.family is Family.BOOLEAN or (
+        label.family is Family.DATE and all_new(r"\d{4}-\d\d-\d\d")
+    ):
+        return label
+    if label.family is other.family is Family.DATE:
+        return replace(label, type=other.type) if label.type.upper() == "DATE" else label
+    return Column(label.name, engine.sql.text, Family.TEXT)
+
+
+def _single(number: Decimal) -> float:
+    return float(struct.unpack("f", struct.pack("f", number))[0])
+
+
+def _time(text: str) -> datetime | str:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        return text
 
 
 def _number(text: str) -> Decimal | None:

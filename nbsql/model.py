@@ -30,10 +30,20 @@ from nbsql.writing import in_place, views
 class Model:
     """A model's name. Each method uses the version that is current when it runs."""
 
-    def __init__(self, store: Store, entry: LogEntry) -> None:
+    def __init__(self, store: Store, entry: LogEntry, source: Source = None) -> None:
         self._store = store
         self._runner = store.runner
         self._entry = entry
+        self._hold(source)
+
+    def _hold(self, source: Source) -> None:
+        """A frame cannot be opened again by its name, and cross-validation needs it."""
+        version = self._entry.version
+        self._frames = {version.id: source} if version.definition.origin.kind == "frame" else {}
+
+    def _training_frame(self) -> Source:
+        with self._runner.reading():
+            return self._frames.get(self._current().id)
 
     def _current(self) -> Version:
         entry = self._store.current(self.name)
@@ -140,7 +150,9 @@ class Model:
         cross-validates on the training source, at once.
         """
         if source is None:
-            return self._ask(CrossValidate(by=by, folds=folds), None)
+            return self._ask(CrossValidate(by=by, folds=folds), self._training_frame())
+        if folds != CrossValidate.folds:
+            raise OptionError("folds is for cross-validation, which takes no source.")
         return self._ask(Evaluate(by=by), source)
 
     def explain(
@@ -174,8 +186,8 @@ class Model:
         Without a source of labelled rows, this cross-validates on the training source.
         """
         with self._runner.reading():
-            self._current()
-            write_report(self._store, self._entry, Path(path), source, replace=replace)
+            frame = self._training_frame()
+            write_report(self._store, self._entry, Path(path), source, frame, replace=replace)
 
     def export_sql(
         self,
@@ -204,6 +216,7 @@ class Model:
                 definition, counts = training.train(workspace, tables, self.name, relation, options)
             with self._store.writing():
                 self._entry = switching.publish(self._store, definition, counts, "train")
+        self._hold(source)
         return self
 
     def update(self, source: Source, *, batch: str | None = None) -> Self:

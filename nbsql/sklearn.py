@@ -16,7 +16,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 
     from nbsql.estimator.fitted import LABEL, WEIGHT, Fitted, as_value_errors
-    from nbsql.estimator.inputs import coded_priors, columns_of, encoded, weights_of
+    from nbsql.estimator.inputs import coded_priors, columns_of, encoded, text_places, weights_of
 except ImportError as error:
     require(error.name or "sklearn", extra="sklearn")
     raise
@@ -127,7 +127,9 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
         """X as an Arrow table, whose columns have the names that the model knows."""
         if not reset:
             check_is_fitted(self)
-        columns = columns_of(X)
+        columns = columns_of(X, () if reset else self._texts)
+        if reset:
+            self._texts: list[int] = text_places(columns)
         validate_data(self, X, reset=reset, skip_check_array=True)
         names = list(getattr(self, "feature_names_in_", ()))
         usable = {name.lower() for name in names if name and "\0" not in name}

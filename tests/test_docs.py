@@ -76,7 +76,8 @@ def test_the_command_reference_is_current():
     text = page.read_text("utf-8").partition("\n## nbsql ")[0]
     for name, command in main.commands.items():
         context = click.Context(command, info_name=f"nbsql {name}", terminal_width=100)
-        text += f"\n## nbsql {name}\n\n```text\n{command.get_help(context)}\n```\n"
+        usage = re.sub(r"\n.*Show this message and exit.", "", command.get_help(context))
+        text += f"\n## nbsql {name}\n\n```text\n{usage}\n```\n"
     if os.environ.get("NBSQL_WRITE_DOCS"):
         page.write_text(text, "utf-8")
     assert page.read_text("utf-8") == text

@@ -164,6 +164,9 @@ def test_bad_options_are_named(memory):
     with pytest.raises(nbsql.NbsqlError, match="folds must be"):
         model.evaluate(folds=1)
     with pytest.raises(nbsql.NbsqlError, match="Give a source"):
-        model.evaluate()
+        memory.model("m").evaluate()
+    assert model.evaluate().rows()[0]["row_count"] == 30  # it still holds its rows
+    with pytest.raises(nbsql.NbsqlError, match="folds is for cross-validation"):
+        model.evaluate([{"c": "p"}], folds=3)
     with pytest.raises(nbsql.NbsqlError, match='no column "y"'):
         model.evaluate([{"c": "p", "x": 1}])

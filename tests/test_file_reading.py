@@ -299,7 +299,7 @@ def test_published_files_are_read_as_they_are(path, facts):
         path,
         target=own[target],
         features=[own[name] for name in features],
-        categorical=[own[name] for name in facts["text"]],  # so that rows are counted, not words
+        categorical=["column2"] * (path.name == "SMSSpamCollection"),  # to count rows, not words
     )
     numbers = {own[name] for name in facts["numeric"] if name not in (target, "SeniorCitizen")}
     assert {name for name, kind in model.features.items() if kind == "numeric"} == numbers

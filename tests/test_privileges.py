@@ -166,7 +166,8 @@ def test_a_view_that_reads_as_its_reader_stays_so(backend, db, analyst):
         backend.execute("ALTER VIEW scores SET (security_invoker = true)")
     else:
         (text,) = backend.column(
-            "SELECT view_definition FROM information_schema.views WHERE table_schema = DATABASE()"
+            "SELECT view_definition FROM information_schema.views "
+            "WHERE table_schema = DATABASE() AND table_name = 'scores'"
         )
         backend.execute(f"ALTER SQL SECURITY INVOKER VIEW scores AS {text}")
     backend.execute(f"GRANT SELECT ON scores TO {analyst.role}")

@@ -160,9 +160,10 @@ def test_an_aggregated_table_tunes_like_its_rows(rng):
     assert aggregated.terms[-1].coefficient == pytest.approx(rows.terms[-1].coefficient, abs=0.01)
 
 
-def test_three_copies_of_a_row_are_weight_three(rng):
+@pytest.mark.parametrize("others", [0, 4])
+def test_three_copies_of_a_row_are_weight_three(rng, others):
     classes = rng.integers(2, size=400)
-    table = {"x": rng.normal(classes), **noise(rng, 400, 4)}
+    table = {"x": rng.normal(classes), "c": rng.integers(40, size=400), **noise(rng, 400, others)}
     weights = rng.integers(1, 4, size=400)
     weighted = tune(table, classes, weights.astype(float))
     copied = tune({name: x.repeat(weights) for name, x in table.items()}, classes.repeat(weights))

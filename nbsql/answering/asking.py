@@ -10,7 +10,8 @@ from nbsql.storage.version import Version
 
 def context_for(store: Store, version: Version, question: Question, relation: Relation) -> Context:
     needs = question.needs(version.definition)
-    values = conformed(store.runner, relation, needs, store.known_levels(version))
     engine = store.runner.engine
+    known, singles = store.known_levels(version), version.definition.singles(engine)
+    values = conformed(store.runner, relation, needs, known, singles)
     tables = store.tables.for_reading(engine, sum(version.levels.values()) * len(version.classes))
     return Context(Parameters(engine, version, tables), relation, values)

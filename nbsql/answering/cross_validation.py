@@ -50,10 +50,17 @@ class CrossValidate(Evaluate):
     def notes(self, runner: Runner, context: Context) -> list[str]:
         return []
 
-    def open(self, workspace: Workspace, store: "Store", version: Version, _: Source) -> Relation:
+    def open(
+        self, workspace: Workspace, store: "Store", version: Version, source: Source
+    ) -> Relation:
         with Workspace(workspace.runner) as passing:
             judged = held_out(
-                passing, store, version, int(self.folds), probabilities=self.needs_probabilities
+                passing,
+                store,
+                version,
+                source,
+                int(self.folds),
+                probabilities=self.needs_probabilities,
             )
             engine, label = workspace.runner.engine, judged.label
             answer = self.over(engine, judged.sql, judged.classes, label, wide=judged.wide)
@@ -69,11 +76,20 @@ class CrossValidate(Evaluate):
 
 
 def held_out(
-    workspace: Workspace, store: "Store", version: Version, count: int, *, probabilities: bool
+    workspace: Workspace,
+    store: "Store",
+    version: Version,
+    source: Source,
+    count: int,
+    *,
+    probabilities: bool,
 ) -> Judged:
-    """The training source's rows, each scored by the model of the other `count` - 1 folds."""
+    """The training source's rows, each scored by the model of the other `count` - 1 folds.
+
+    `source` is None for the stored one, or else the frame that the model was trained on.
+    """
     old = version.definition
-    relation, options = training.reopen(workspace, old, None)
+    relation, options = training.reopen(workspace, old, source)
     definition, census = training.define(workspace, old.model, relation, options)
     if census.rows.size < 2:
         raise NbsqlError(f"{relation.title} has one row, too few to cross-validate.")

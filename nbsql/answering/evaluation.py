@@ -66,14 +66,11 @@ class Evaluate(Question):
         scorer = Scorer(context.parameters, context.values)
         choice = choice_for(scorer, probabilities=self.needs_probabilities)
         actual = {"_actual": engine.level(context.values[label.name])}
-        found = replace(
-            context.relation.column(label.name), family=context.values[label.name].family
-        )
         return self.over(
             engine,
             "nbsql_predictions",
             version.labels,
-            labels.common_type(engine, label, found),
+            labels.common_type(engine, label, context.relation.column(label.name)),
             wide=choice.top is None,
             steps=scorer.steps(context.relation.sql, actual, choice, context.guard),
             ordered=context.ordered,

@@ -11,9 +11,10 @@ from nbsql.answering.questions import Answer, Context
 from nbsql.answering.scoring import Parameters
 from nbsql.columns import Column, Family
 from nbsql.engines import Engine
+from nbsql.errors import OptionError
 from nbsql.options import check_name
 from nbsql.reading.sources import Origin, Relation, open_source
-from nbsql.running import catalog
+from nbsql.running import catalog, sqltext
 from nbsql.running.runner import Workspace
 from nbsql.running.sqltext import TableName
 from nbsql.storage.store import Store
@@ -21,6 +22,7 @@ from nbsql.storage.version import Version
 from nbsql.terms import Value
 
 _FINGERPRINT = "nbsql_fingerprint"
+_FILE = re.compile(r"\.(csv|tsv|gz|parquet|jsonl?|xlsx)$", re.IGNORECASE)
 _DBT_REFERENCE = re.compile(r"\{\{\s*(ref|source)\s*\([^{}]+\)\s*\}\}")
 # dbt would run what follows one of {{, {% and {# as a template, and turn a carriage return into
 # a line feed. This matches inside the former, and the latter itself.
@@ -47,11 +49,11 @@ def export_sql(
     check_name("table", table)
     parameters = _inlined(store, version, engine)
     is_reference = _DBT_REFERENCE.fullmatch(table)
-    if (
-        engine is store.runner.engine
-        and not is_reference
-        and catalog.find_named(store.runner, table)
-    ):
+    is_foreign = engine is not store.runner.engine
+    is_here = not is_reference and catalog.find_named(store.runner, table)
+    if not (is_here or is_reference) and (sqltext.is_query(table) or _FILE.search(table)):
+        raise OptionError("An export reads a table or view. Give its name, not a query or a file.")
+    if is_here and not is_foreign:
         with Workspace(store.runner) as workspace:
             relation = open_source(workspace, table, {})
             context = context_for(store, version, question, relation)
@@ -65,6 +67,10 @@ def export_sql(
     values = {
         column.name: Value(f"r.{engine.quote(column.name)}", column.family) for column in read
     }
+
+    for time in (c.name for c in read if c.family is Family.DATE and is_foreign):
+        text = engine.sql.exact(values[time].sql)
+        values[time] = Value(engine.sql.date_level(text), Family.TEXT)
 
     def over(source: str, keep: Sequence[str]) -> Answer:
         kept = [Column(each, "", Family.OTHER) for each in keep if each not in values]
@@ -98,6 +104,8 @@ def _inlined(store: Store, version: Version, engine: Engine) -> Parameters:
                 # Each engine spells a fraction in its own way.
                 number = Value(engine.sql.as_double(engine.literal(float(value))), Family.NUMBER)
                 return Value(engine.level(number), Family.TEXT)
+            if parts and parts[0].family is Family.DATE and re.fullmatch(r"[\d:. -]+", value):
+                return Value(engine.sql.date_level(engine.literal(value)), Family.TEXT)
         if not _UNSAFE_IN_DBT.search(value):
             return value
         pieces = [

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Literal
 
 from nbsql import labels, limits
-from nbsql.columns import Family
 from nbsql.counting import subtraction, tally, training
 from nbsql.counting.training_rows import NothingToCount, too_many_classes
 from nbsql.errors import NbsqlError
@@ -46,7 +45,9 @@ def learn(
             f"These are the rows of the last {action} again, so nothing was changed. To apply "
             "them a second time, name the batch: --batch (batch=)."
         )
-    values = conformed(runner, relation, definition.training_needs, known)
+    values = conformed(
+        runner, relation, definition.training_needs, known, definition.singles(runner.engine)
+    )
     label = values[definition.label.name]
     read = {name: values[name] for name in definition.needs}
     try:
@@ -65,16 +66,13 @@ def learn(
         definition = replace(
             definition, features={i: f.widened(values) for i, f in definition.features.items()}
         )
-    subtraction.check_precision(definition, change, after)
+    subtraction.check_precision(definition, before, change, after)
     if len(after.classes) > limits.CLASSES:
         raise too_many_classes(definition.label.name, f"more than {limits.CLASSES:,} values")
     if new := [each for each in change.classes if each not in before.classes]:
-        whole = label.family.is_numeric and all(each.lstrip("-").isdigit() for each in new)
         found = relation.column(definition.label.name)
-        found = replace(found, family=Family.INTEGER if whole else label.family)
-        definition = replace(
-            definition, label=labels.common_type(runner.engine, definition.label, found)
-        )
+        wide = labels.common_type(runner.engine, definition.label, found, new)
+        definition = replace(definition, label=wide)
 
     # A file's notes may quote its cells, which must not be stored when they are to be forgotten.
     definition = replace(

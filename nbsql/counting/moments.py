@@ -4,7 +4,7 @@ import math
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -169,8 +169,11 @@ def combined(parts: Sequence[tuple[Moments, int]]) -> Moments | None:
         return None
     roundoff = sum(part.roundoff for part, _ in parts)
     low, high = float(min(means)), float(max(means))
-    if not any(part.variance for part, _ in parts) and _are_equal(low, high):
-        return Moments(rows, float(weight), low, 0.0, 0.0, roundoff)
+    # A single value that a subtraction left is known only so well.
+    blur = 4 * math.sqrt(_EPSILON * roundoff / weight)
+    if not any(part.variance for part, _ in parts) and (_are_equal(low, high) or high - low < blur):
+        surest = min((part for part, _ in parts), key=lambda part: part.roundoff)
+        return replace(surest, rows=rows, weight=float(weight))
     mean = sum(w * m for w, m in zip(weights, means, strict=True)) / Fraction(weight)
     squares = [
         w * (Fraction(part.variance) + (m - mean) ** 2)

@@ -61,18 +61,16 @@ def _check_left(name: str, had: ClassCount, gone: ClassCount) -> None:
         raise _imprecise(name)
 
 
-def check_precision(definition: Definition, change: Tally, after: Tally) -> None:
+def check_precision(definition: Definition, before: Tally, change: Tally, after: Tally) -> None:
     """For updates too, since an earlier subtraction may have left a mean that is a little off."""
     for feature_id, changed in change.moments.items():
         left = after.moments.get(feature_id, {})
         for label in changed.keys() & left.keys():
             found = left[label]
-            # One value has no variance, and its error counts against the whole column's.
-            whole = (
-                moments.combined([(each, 1) for each in left.values()])
-                if found.rows == 1
-                else found
-            )
+            # Values that are known to be equal have an error only against the whole column.
+            had = before.moments.get(feature_id, {}).get(label, found)
+            is_constant = found.rows == 1 or not (had.variance or found.variance)
+            whole = moments.combined([(m, 1) for m in left.values()]) if is_constant else found
             assert whole is not None
             if found.roundoff > _WORST_ROUNDOFF * found.weight * whole.variance:
                 raise _imprecise(definition.features[feature_id].name)
@@ -88,5 +86,6 @@ def _below_zero(name: str) -> NbsqlError:
 def _imprecise(name: str) -> NbsqlError:
     return NbsqlError(
         f'Nothing was changed, because what is left of "{name}" could not be computed precisely: '
-        "it would be constant, or tiny beside what was taken out. Retrain on the remaining rows."
+        "it would be constant, or tiny beside what has been forgotten. "
+        "Retrain on the rows that the model should have."
     )

@@ -166,6 +166,10 @@ class Engine:
                 return family
         return Family.OTHER
 
+    def is_single(self, column: Column) -> bool:
+        """Whether it holds 4-byte floats."""
+        return column.family is Family.NUMBER and column.type.upper() == self.sql.single != ""
+
     def label_column(self, column: Column) -> Column:
         """The target, with the type that predicted labels get."""
         return column

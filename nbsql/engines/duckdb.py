@@ -83,6 +83,8 @@ class DuckDB(Engine):
                 f'The database "{lock[1]}" is locked by another process {lock[2] or ""}'.rstrip()
                 + ". Close that program or wait for it: DuckDB allows one writer per file."
             )
+        if "attached in read-only mode" in message:
+            return "The database is open read-only, and this writes to it. Open it for writing."
         if "No space left on device" in message:
             return "The disk is full. Free some space, then try again."
         if read_only := re.search(r'"([^"]*)": (Read-only file system|Permission denied)', message):

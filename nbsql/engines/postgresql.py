@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _LOCK_NOT_AVAILABLE = "55P03"
 _PATIENCE_SECONDS = 600
 _FIXES = {
+    "25006": "This writes model or scratch tables, so use a connection that is not read-only.",
     "2BP01": "nbsql never drops what others have built: drop that first, or choose another name.",
     "42501": "Ask for that right, or name a schema that you can write to.",
     "53100": "Free some space on the server, then try again.",

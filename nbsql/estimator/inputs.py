@@ -1,6 +1,6 @@
 """Checks and converts what scikit-learn hands to an estimator."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,25 +10,27 @@ from sklearn.utils import check_array, column_or_1d
 
 from nbsql.errors import quoted
 from nbsql.options import check_number
-from nbsql.reading.frames import library_of
+from nbsql.reading.frames import is_span, library_of, spans_as_text
 
 
-def columns_of(X: Any) -> list[Any]:
-    """Arrow arrays, which DuckDB reads in place."""
+def columns_of(X: Any, texts: Collection[int]) -> list[Any]:
+    """Arrow arrays, which DuckDB reads in place. `texts` are the places that held text in fit."""
     library = library_of(X) if hasattr(X, "columns") else ""
     if not library:
         # NumPy would turn the numbers in a list of mixed rows into strings.
         dtype = object if isinstance(X, list | tuple) else None
         array = check_array(X, dtype=dtype, ensure_all_finite=False, input_name="X")
-        return [_column(values) for values in array.T]
+        return [_column(values, place in texts) for place, values in enumerate(array.T)]
     if 0 in X.shape:
         raise ValueError(f"X has the shape {X.shape}. Give at least one row and one column.")
     if library == "pandas":
-        return [_column(values) for _, values in X.items()]
+        return [_column(values, place in texts) for place, (_, values) in enumerate(X.items())]
     return list((X.to_arrow() if library == "polars" else X).columns)
 
 
-def _column(values: Any) -> Any:
+def _column(values: Any, was_text: bool) -> Any:
+    if is_span(values.dtype):
+        values = spans_as_text(values)
     if values.dtype.kind == "c":
         raise ValueError("Complex data not supported. Split X's numbers into their parts.")
     if isinstance(values.dtype, pd.SparseDtype):
@@ -39,12 +41,22 @@ def _column(values: Any) -> Any:
         values = values.astype(values.dtype.newbyteorder())
     try:
         column = pa.array(values, from_pandas=True)
-        if not pa.types.is_nested(getattr(column.type, "value_type", column.type)):
+        # One batch of a mixed column may happen to hold a single type.
+        is_unmixed = was_text and values.dtype == object and not _is_text(column)
+        if not (is_unmixed or pa.types.is_nested(getattr(column.type, "value_type", column.type))):
             return column
     except (pa.ArrowException, OverflowError):
         pass
     # Values of several types, or of one that SQL lacks, are levels by their text.
     return pa.array([str(each) for each in values], mask=np.asarray(pd.isna(values)))
+
+
+def text_places(columns: Iterable[Any]) -> list[int]:
+    return [place for place, column in enumerate(columns) if _is_text(column)]
+
+
+def _is_text(column: Any) -> bool:
+    return bool(column.type == pa.string())
 
 
 def encoded(y: Any) -> tuple[Any, Any]:

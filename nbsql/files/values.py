@@ -168,7 +168,7 @@ class _Reader:
         if "digits" in numbers and numbers <= {"digits", "whole"}:
             if not self.need and _distinct(spelled, {"whole"}) > _FEW_LEVELS:
                 self.notes.append(
-                    f'Read "{self.name}" as text, because {_shown(self._example({"digits"}))} '
+                    f'Read "{self.name}" as strings, because {_shown(self._example({"digits"}))} '
                     "looks like a code. If it holds amounts, name it as numeric."
                 )
             return False
@@ -184,7 +184,7 @@ class _Reader:
             return True
         if 2 * count > stray_count or strays == {"amount"}:
             self.notes.append(
-                f'Read "{self.name}" as text, because {_shown(self._example(strays))} is not a '
+                f'Read "{self.name}" as strings, because {_shown(self._example(strays))} is not a '
                 "number. If it should hold numbers, correct such values or list them in --missing."
             )
         return False

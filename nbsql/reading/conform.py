@@ -1,6 +1,6 @@
 """Reads a source's columns as a model needs them, though their types may have changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
@@ -16,10 +16,14 @@ def value_of(runner: Runner, column: Column) -> Value:
 
 
 def conformed(
-    runner: Runner, relation: Relation, needs: Mapping[str, Family], known: KnownLevels
+    runner: Runner,
+    relation: Relation,
+    needs: Mapping[str, Family],
+    known: KnownLevels,
+    singles: Collection[str],
 ) -> dict[str, Value]:
     """Each needed column in the family that it had. Refuses where a match is not certain."""
-    values = {}
+    engine, values = runner.engine, {}
     for name, family in needs.items():
         column = relation.column(name)
         value = value_of(runner, column)
@@ -35,6 +39,15 @@ def conformed(
                     "matched for certain. Cast it in a query, or train again."
                 )
             value = converted
+        if name in singles and value.family is Family.NUMBER and not engine.is_single(column):
+            value = Value(engine.sql.from_single(engine.sql.as_double(value.sql)), value.family)
+        # Where a column has no type, times keep their own spelling, and only dates are certain.
+        if family is Family.DATE and (
+            value.family is Family.TEXT
+            if engine.typed_columns
+            else all(len(level) == len("2027-01-02") for level in known(name))
+        ):
+            value = Value(engine.sql.date_level(engine.sql.exact(value.sql)), Family.TEXT)
         values[name] = value
     return values
 

@@ -55,7 +55,11 @@ def register(workspace: Workspace, frame: Any) -> str:
     names = [str(name) for name in (frame.column_names if library == "pyarrow" else frame.columns)]
     check_distinct(names, "The data frame")
     if library == "pandas":
-        frame = frame.set_axis(names, axis="columns").assign(**{POSITION: range(len(frame))})
+        frame = frame.set_axis(names, axis="columns").copy(deep=False)
+        for name in names:
+            if is_span(frame[name].dtype):
+                frame[name] = spans_as_text(frame[name])
+        frame[POSITION] = range(len(frame))
     elif library == "polars":
         frame = frame.with_row_index(POSITION).to_arrow()
     else:
@@ -66,6 +70,16 @@ def register(workspace: Workspace, frame: Any) -> str:
         DUCKDB.native(runner).register(name, frame)
     workspace.on_close(lambda: runner.execute(DUCKDB.sql.drop_frame(name)))
     return name
+
+
+def is_span(dtype: Any) -> bool:
+    """Whether a pandas column holds intervals, as from pd.cut, or periods. SQL has neither."""
+    values = dtype.categories.dtype if dtype.name == "category" else dtype
+    return str(values).startswith(("interval", "period"))
+
+
+def spans_as_text(column: Any) -> Any:
+    return column.astype("category").cat.rename_categories(str)
 
 
 def check_distinct(names: Sequence[str], owner: str) -> None:

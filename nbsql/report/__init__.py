@@ -13,7 +13,7 @@ from nbsql.writing import output_files
 
 
 def write_report(
-    store: Store, entry: LogEntry, path: Path, source: Source, *, replace: bool
+    store: Store, entry: LogEntry, path: Path, source: Source, frame: Source, *, replace: bool
 ) -> None:
     """The caller holds a reading transaction, so that all parts describe one version."""
     if path.suffix.lower() not in (".html", ".htm"):
@@ -26,6 +26,6 @@ def write_report(
         relation = None if source is None else Evaluate().open(workspace, store, version, source)
         origin = relation.origin if relation else version.definition.origin
         with output_files.replacing(path, origin, replace=replace) as draft:
-            measured = quality.measure(workspace, store, version, relation)
+            measured = quality.measure(workspace, store, version, relation, frame)
             text = page.render(entry, measured, distributions.read(store, version))
             draft.write_text(text, encoding="utf-8")

@@ -11,7 +11,7 @@ from nbsql.answering.cross_validation import CrossValidate, Judged, held_out, sa
 from nbsql.answering.evaluation import Evaluate, choice_for
 from nbsql.answering.scoring import Scorer
 from nbsql.columns import Family
-from nbsql.reading.sources import Origin, Relation
+from nbsql.reading.sources import Origin, Relation, Source
 from nbsql.report import shown
 from nbsql.running.runner import Runner, Workspace
 from nbsql.storage.store import Store
@@ -45,18 +45,18 @@ class Quality:
 
 
 def measure(
-    workspace: Workspace, store: Store, version: Version, relation: Relation | None
+    workspace: Workspace, store: Store, version: Version, relation: Relation | None, frame: Source
 ) -> Quality | str:
     """Without a relation, by cross-validation. A text says why there is nothing to measure."""
     folds = None if relation else CrossValidate.folds
     if relation:
         judged = _scored(workspace, store, version, relation)
-    elif version.definition.origin.kind == "frame":
+    elif version.definition.origin.kind == "frame" and frame is None:
         return "The model was trained on data in memory, which cannot be read again."
     elif version.rows < 2:
         return "The model was trained on one row, too few to cross-validate."
     else:
-        judged = held_out(workspace, store, version, CrossValidate.folds, probabilities=True)
+        judged = held_out(workspace, store, version, frame, CrossValidate.folds, probabilities=True)
 
     runner = store.runner
     places = {label: place for place, label in enumerate(judged.classes)}

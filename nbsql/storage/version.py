@@ -7,7 +7,8 @@ from typing import Any
 
 from nbsql.columns import Column, Family
 from nbsql.counting.training_rows import ClassCount
-from nbsql.features import Feature
+from nbsql.engines import Engine
+from nbsql.features import Categorical, Feature
 from nbsql.ids import digest
 from nbsql.options import Options
 from nbsql.reading.sources import Origin
@@ -37,6 +38,12 @@ class Definition:
             for feature in self.features.values()
             for column, family in feature.needs.items()
         }
+
+    def singles(self, engine: Engine) -> set[str]:
+        """The columns whose levels or labels were 4-byte floats."""
+        parts = (part for feature in self.features.values() for part in feature.parts)
+        levels = {part.column for part in parts if isinstance(part, Categorical) and part.single}
+        return levels | ({self.label.name} if engine.is_single(self.label) else set())
 
     @property
     def training_needs(self) -> dict[str, Family]:

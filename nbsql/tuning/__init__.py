@@ -66,5 +66,6 @@ def _feature(term: "Term", plain: dict[str, Feature], incomplete: set[str]) -> F
 def _side(part: "Part", plain: Feature, incomplete: bool) -> Categorical | Binned:
     column, family = plain.column, plain.family
     if part.edges is None:
-        return Categorical(column=column, family=family, counts_missing=incomplete)
+        assert isinstance(plain, Categorical)
+        return replace(plain, counts_missing=incomplete)
     return Binned(column=column, family=family, edges=part.edges, counts_missing=incomplete)

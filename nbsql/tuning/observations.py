@@ -16,6 +16,9 @@ LIGHTEST = 1e-12
 NATURAL_SHARE = 0.1
 # They are copies if the numeric columns alone allow this many combinations per row.
 COMBINATIONS_PER_ROW = 100
+# Or if the numbers are about as varied as the distinct rows, which are many and have few copies.
+MANY_DISTINCT = 50
+FEW_COPIES = 10
 # 2 ** 64 over the golden ratio: multiplying by it spreads a value's bits over the hash.
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 
@@ -34,7 +37,9 @@ def in_observations(
 
     numbers = [column.values for column in columns if column.kind in ("numeric", "binned")]
     variety = sum(np.log(len(np.unique(values))) for values in numbers)
-    copied = not natural and variety > np.log(COMBINATIONS_PER_ROW * len(classes))
+    many = len(distinct) >= max(MANY_DISTINCT, len(classes) / FEW_COPIES)
+    needed = len(distinct) / 2 if many else COMBINATIONS_PER_ROW * len(classes)
+    copied = not natural and variety > np.log(needed)
     relative = np.maximum(weights / weights.max(), LIGHTEST)
     held_out = np.bincount(groups, relative)[groups] if copied else relative
     # In this unit, weights of any scale total Kish's effective sample size.

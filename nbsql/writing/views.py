@@ -126,7 +126,7 @@ def plan_refresh(
 def would_break(view: View, cause: Exception) -> NbsqlError:
     return NbsqlError(
         f'Nothing was changed, because view "{view.name.name}" would break. {cause}\n'
-        "Drop the view first, or train under another name."
+        "Drop the view first, to go ahead."
     )
 
 
@@ -135,7 +135,10 @@ def _check_label(old: Version, new: Version) -> None:
     if was.name.lower() != now.name.lower():
         raise NbsqlError(f'It predicts "{was.name}", and the new target is "{now.name}".')
     if was.family is not now.family:
-        raise NbsqlError(f"Its labels have the type {was.type}, and the new ones {now.type}.")
+        raise NbsqlError(
+            f"Its labels have the type {was.type or was.family}, and the new ones "
+            f"{now.type or now.family}."
+        )
 
 
 def _plan(store: Store, version: Version, view: View, relation: Relation) -> Change:

@@ -4,6 +4,7 @@
 {# ---- Types ---- #}
 
 {% set double = "DOUBLE" %}
+{% set single = "FLOAT" %}
 {% set integer = "BIGINT" %}
 {% set text = "TEXT" %}
 {% set timestamp = "TIMESTAMP" %}
@@ -84,6 +85,7 @@ CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half]
 {% if family == "integer" %}{{ sql.exact(x) }}
 {%- elif family == "boolean" %}CASE WHEN {{ x }} THEN 'true' WHEN NOT {{ x }} THEN 'false' END
 {%- elif family == "number" %}{{ sql.number_level(x) }}
+{%- elif family == "date" %}{{ sql.date_level(x) }}
 {%- else %}{{ x }}
 {%- endif %}
 {%- endmacro %}
@@ -92,6 +94,20 @@ CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half]
 {% macro number_level(x) -%}
 CASE WHEN ABS({{ x }}) < 1e37 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.exact(sql.whole(x)) }}
 {#- #} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(sql.as_double(sql.exact(x))) }} END
+{%- endmacro %}
+
+{# One spelling of a time's text: no zeros at the end of a fraction, and midnight as its date. #}
+{% macro date_level(x) -%}
+{% set trimmed = "CASE WHEN " ~ x ~ " LIKE '%:__.%0' AND " ~ x ~ " NOT LIKE '%.%+%' AND " ~ x ~ " NOT LIKE '%.%-%' THEN " ~ sql.trim_end(sql.trim_end(x, "'0'"), "'.'") ~ " ELSE " ~ x ~ " END" %}
+CASE WHEN {{ trimmed }} LIKE '____-__-__ 00:00:00' THEN SUBSTR({{ x }}, 1, 10) ELSE {{ trimmed }} END
+{%- endmacro %}
+
+{% macro trim_end(x, character) %}TRIM(TRAILING {{ character }} FROM {{ x }}){% endmacro %}
+
+{# A double that holds a 4-byte float, such as 0.10000000149011612, as the 0.1 that it stood for. #}
+{% macro from_single(x) -%}
+{% set single = "CAST(" ~ x ~ " AS " ~ sql.single ~ ")" %}
+CASE WHEN ABS({{ x }}) NOT BETWEEN 1e-37 AND 1e37 THEN {{ x }} WHEN {{ sql.as_double(single) }} = {{ x }} THEN {{ sql.as_double(sql.exact(single)) }} ELSE {{ x }} END
 {%- endmacro %}
 
 {% macro whole(x) %}CAST({{ x }} AS DECIMAL(38, 0)){% endmacro %}
@@ -108,12 +124,17 @@ CASE WHEN LOWER({{ x }}) IN ('true', 't', '1') THEN TRUE WHEN LOWER({{ x }}) IN 
 
 {# A value as an explanation shows it. #}
 {% macro shown(x, family) -%}
-{% if family == "number" and engine.typed_columns -%}
+{% if family == "number" or (family == "integer" and not engine.typed_columns) -%}
 CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = FLOOR({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(x) }} END
 {%- else %}{{ sql.level(sql.groupable(x, family), family) }}{% endif %}
 {%- endmacro %}
 
 {% macro or_else(x, value) %}COALESCE({{ x }}, {{ value | literal }}){% endmacro %}
+
+{# A real level that is spelled like the marker gets a star, and so stays apart from it. #}
+{% macro level_or_missing(x) -%}
+CASE WHEN {{ x }} >= {{ MISSING | literal }} AND {{ x }} < {{ (MISSING ~ "+") | literal }} THEN {{ sql.concat([x, "'*'"]) }} ELSE {{ sql.or_else(x, MISSING) }} END
+{%- endmacro %}
 
 {% macro byte_length(x) %}OCTET_LENGTH({{ x }}){% endmacro %}
 

@@ -1,6 +1,7 @@
 {# Where PostgreSQL differs from default.sql. #}
 
 {% set double = "DOUBLE PRECISION" %}
+{% set single = "REAL" %}
 
 {% macro exact(x) %}CAST({{ x }} AS TEXT) COLLATE "C"{% endmacro %}
 

@@ -2,6 +2,7 @@
    expressions go by each value's own. #}
 
 {% set double = "REAL" %}
+{% set single = "" %}
 {% set integer = "INTEGER" %}
 
 {% macro exact(x) %}CAST({{ x }} AS TEXT) COLLATE BINARY{% endmacro %}
@@ -33,6 +34,8 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {%- else %}{{ x }}
 {%- endif %}
 {%- endmacro %}
+
+{% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character }}){% endmacro %}
 
 {% macro greatest(values) %}MAX({{ values | join(", ") }}){% endmacro %}
 

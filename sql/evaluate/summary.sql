@@ -38,7 +38,7 @@ SELECT
     SUM(hits) / MAX(row_count) AS accuracy,
     {{ sql.greatest(["MAX(positives)", "MAX(commonest_unseen)"]) }} / MAX(row_count) AS baseline_accuracy,
     SUM(surprise - unseen_rows * LN({{ sql.as_double("1e-15") }})) / MAX(row_count) AS log_loss,
-    SUM(squares + unseen_rows) / MAX(row_count){{ " / 2" if is_binary }} AS brier,
+    SUM(squares + unseen_rows) / MAX(row_count) / CASE WHEN COUNT(*) + SUM(unseen_labels) = 2 THEN 2 ELSE 1 END AS brier,
     SUM({{ f1("hits", "chosen", "positives") }}) / SUM(SIGN(chosen + positives) + unseen_labels) AS macro_f1,
     AVG(CASE
         WHEN positives > 0 AND positives < row_count{{ " AND class_id = 1" if is_binary }}
