@@ -143,7 +143,9 @@ def test_baselines_and_the_roc_curve_are_scikit_learns(memory):
 
 
 def test_a_model_from_a_frame_gets_what_needs_no_source(memory):
-    page = reported(memory.train("m", as_dicts(*mixed(30)), target="y"))
+    holding = memory.train("m", as_dicts(*mixed(30)), target="y")
+    assert reported(holding).by_id("roc_auc") is not None
+    page = reported(memory.model("m"))
     assert re.search("data in memory.*give the report a source", text(page.by_id("unmeasured")))
     assert set(page.features) == {"c", "x"}
 
