@@ -16,7 +16,7 @@ from tests.support import servers
 
 def messages(rows, vocabulary):
     """5 to 24 words each, a few of them common and most of them rare."""
-    rank = f"pow({vocabulary}, (hash(id * 31 + n) % 1000003) / 1000003)::BIGINT + id % 2"
+    rank = f"pow({vocabulary}, (hash(id * 31 + n) % 1000000007) / 1000000007)::BIGINT + id % 2"
     word = f"translate(left(md5(({rank})::VARCHAR), 8), '0123456789', 'etaoinShrl')"
     words = f"[{word} for n in range(5 + (hash(id) % 20)::INT)]"
     return (
@@ -27,7 +27,7 @@ def messages(rows, vocabulary):
 
 def run(bench, folder):
     rows = bench.rows(1_000_000)
-    for vocabulary in (20_000, 2_000_000):
+    for vocabulary in (20_000, 1_300_000):
         with duckdb.connect(Path(folder, f"text_{vocabulary}.duckdb")) as connection:
             connection.execute(f"CREATE TABLE t AS {messages(rows, vocabulary)}")
             frame = connection.sql("FROM t").df()
