@@ -157,6 +157,15 @@ def test_folds_do_not_depend_on_order_and_leak_nothing(memory):
     assert results[0]["accuracy"] < 0.6
 
 
+def test_folds_do_not_depend_on_the_order_of_columns(memory):
+    rows = as_dicts(*mixed(60))
+    one, other = (
+        memory.train("m", source, target="y").evaluate().rows()[0]
+        for source in (rows, [dict(reversed(row.items())) for row in rows])
+    )
+    assert one == pytest.approx(other)
+
+
 def test_bad_options_are_named(memory):
     model = memory.train("m", as_dicts(*mixed(30)), target="y")
     with pytest.raises(nbsql.NbsqlError, match="by must be one of"):

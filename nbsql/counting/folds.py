@@ -34,7 +34,8 @@ class HeldOut:
 def deal(rows: TrainingRows, keep: int | None = None) -> TrainingRows:
     """A copy of the rows, or of about `keep` of them, that has the column TURN."""
     runner, sql = rows.runner, rows.runner.engine.sql
-    keys = [sql.groupable(each.sql, each.family) for each in (rows.label, *rows.values.values())]
+    values = [rows.label, *(rows.values[name] for name in sorted(rows.values))]
+    keys = [sql.groupable(each.sql, each.family) for each in values]
     size = min(keep or rows.size, rows.size)
     dealt = rows.copied(
         "tally/dealt",
