@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from nbsql import limits
-from nbsql.answering.evaluation import COLUMNS, Evaluate, choice_for
-from nbsql.answering.questions import Answer, Context, Output
+from nbsql.answering.evaluation import Evaluate, choice_for
+from nbsql.answering.questions import Answer, Context
 from nbsql.answering.scoring import Choice, Scorer
 from nbsql.columns import Column, Family
 from nbsql.counting import folds, tally, training
@@ -72,7 +72,7 @@ class CrossValidate(Evaluate):
         sql = context.engine.render(
             "store/rows", table=context.relation.sql, where={}, order="1, 2"
         )
-        return Answer(sql, tuple(Output(name, name) for name in COLUMNS[self.by].split()))
+        return Answer(sql, self.outputs)
 
 
 def held_out(

@@ -50,6 +50,10 @@ class Evaluate(Question):
     def needs_probabilities(self) -> bool:
         return self.by not in ("class", "confusion")
 
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return tuple(Output(name, name) for name in COLUMNS[self.by].split())
+
     def needs(self, definition: Definition) -> Mapping[str, Family]:
         return definition.needs | {definition.label.name: definition.label.family}
 
@@ -100,4 +104,4 @@ class Evaluate(Question):
             steps=steps,
             ordered=ordered,
         )
-        return Answer(sql, tuple(Output(name, name) for name in COLUMNS[self.by].split()))
+        return Answer(sql, self.outputs)

@@ -2,7 +2,6 @@
 
 from nbsql.answering.questions import Context
 from nbsql.batching import batched
-from nbsql.features import Categorical
 from nbsql.running.runner import Runner
 
 _FIRST_ROWS = 20_000
@@ -10,10 +9,8 @@ _FIRST_ROWS = 20_000
 
 def notes(runner: Runner, context: Context) -> list[str]:
     columns = {
-        part.column: (context.values[part.column], feature_id, stored)
-        for feature_id, feature in context.parameters.version.definition.features.items()
-        for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
-        if isinstance(part, Categorical)
+        column: (context.values[column], feature_id, stored)
+        for column, feature_id, stored in context.parameters.version.definition.level_places
     }
     found = []
     for names in batched(columns, 50):

@@ -12,7 +12,7 @@ from nbsql.counting.moments import Moments
 from nbsql.counting.tally import Tally
 from nbsql.counting.training_rows import ClassCount
 from nbsql.errors import NbsqlError, suggestion
-from nbsql.features import KINDS, Categorical
+from nbsql.features import KINDS
 from nbsql.files import KnownLevels
 from nbsql.options import Options
 from nbsql.reading.sources import Origin
@@ -103,15 +103,10 @@ class Store:
         def levels_of(column: str) -> list[str]:
             if column == version.definition.label.name:
                 return version.labels
-            places = [
-                (feature_id, stored)
-                for feature_id, feature in version.definition.features.items()
-                for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
-                if part.column == column and isinstance(part, Categorical)
-            ]
+            places = [place for place in version.definition.level_places if place[0] == column]
             return [
                 row.level
-                for feature_id, stored in places[:1]
+                for _, feature_id, stored in places[:1]
                 for row in self.runner.query(
                     "store/some_levels",
                     tables=self.tables,

@@ -39,6 +39,16 @@ class Definition:
             for column, family in feature.needs.items()
         }
 
+    @property
+    def level_places(self) -> list[tuple[str, int, str]]:
+        """Where categorical columns' levels are: (column, feature id, column of the counts)."""
+        return [
+            (part.column, feature_id, stored)
+            for feature_id, feature in self.features.items()
+            for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
+            if isinstance(part, Categorical)
+        ]
+
     def singles(self, engine: Engine) -> set[str]:
         """The columns whose levels or labels were 4-byte floats."""
         parts = (part for feature in self.features.values() for part in feature.parts)
