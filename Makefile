@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint format clean
+.PHONY: demo test test-lowest lint format clean
 
 demo: $(VENV)/demo-installed
 	@$(BIN)/nbsql demo
@@ -11,6 +11,10 @@ demo: $(VENV)/demo-installed
 # An engine that is not installed is skipped. With NBSQL_REQUIRE_ENGINES=1 it is a failure.
 test: $(VENV)/dev-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
+
+# All but Spark's tests, with the lowest version of each package that pyproject.toml allows.
+test-lowest: $(VENV)/lowest/installed
+	NBSQL_TEST_ENGINES=duckdb,sqlite,postgresql,mariadb $(VENV)/lowest/bin/python -m pytest -n 2 $(ARGS)
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
@@ -34,3 +38,10 @@ $(VENV)/demo-installed: pyproject.toml | $(BIN)/pip
 $(VENV)/dev-installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
 	@touch $@ $(VENV)/demo-installed
+
+$(VENV)/lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	grep --only-matching '"[^"]*>=[0-9.]*"' $< | sed -E 's/"|\[.*\]//g; s/>=/==/' | grep '^[a-z]' > $(@D)/floors.txt
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --constraint $(@D)/floors.txt \
+		--editable '.[polars,tune,report,sklearn,xlsx,postgresql,mysql,test]'
+	@touch $@

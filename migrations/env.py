@@ -1,7 +1,9 @@
 """Runs the revisions on the connection, and inside the transaction, that nbsql hands over."""
 
+import sqlalchemy as sa
 from alembic import context
 from alembic.ddl.impl import DefaultImpl
+from alembic.operations import Operations
 
 
 class DuckDBImpl(DefaultImpl):
@@ -13,12 +15,20 @@ class SparkImpl(DefaultImpl):
     __dialect__ = "spark"
 
 
-attributes = context.config.attributes
-context.configure(
-    connection=attributes["connection"],
-    version_table=attributes["version_table"],
-    version_table_schema=attributes["schema"],
-    version_table_pk=False,
+connection, schema = (context.config.attributes[name] for name in ("connection", "schema"))
+context.configure(connection=connection)
+applied = sa.Table(
+    context.config.attributes["version_table"],
+    sa.MetaData(),
+    sa.Column("version_num", sa.String(32), nullable=False),
+    schema=schema,
 )
-with context.begin_transaction():
-    context.run_migrations(schema=attributes["schema"])
+applied.create(connection, checkfirst=True)
+# Alembic would UPDATE its row, which Spark cannot and a trainer on MySQL need not be allowed to.
+pending = context.script.iterate_revisions("head", context.config.attributes["revision"])
+with Operations.context(context.get_context()):
+    for script in reversed(list(pending)):
+        script.module.upgrade(schema=schema)
+        connection.execute(
+            applied.insert().values(version_num=sa.literal_column(f"'{script.revision}'"))
+        )

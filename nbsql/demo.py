@@ -6,7 +6,7 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from nbsql.answering.questions import Answer
+from nbsql.answering.questions import Answer, Output
 from nbsql.database import Database
 from nbsql.errors import NbsqlError
 from nbsql.model import Model
@@ -80,4 +80,6 @@ def _save(db: Database, name: str, rows: list[dict[str, Any]]) -> None:
         relation = open_source(workspace, rows, {})
         columns = {column: f"r.{column}" for column in relation.names}
         select = runner.engine.render("store/columns_of", columns=columns, source=relation.sql)
-        tables.write(runner, Answer(select, ()), relation, name, replace=False)
+        answer = Answer(select, tuple(Output(column, "source") for column in columns))
+        filling = tables.Filling("nbsql demo", "none", "demo", answer, relation)
+        tables.write(db._store, workspace, filling, name, overwrite=False)

@@ -15,6 +15,8 @@ from nbsql.errors import NbsqlError, quoted
 if TYPE_CHECKING:
     from nbsql.engines import Engine
 
+_INTEGER_BITS = {"tinyint": 8, "smallint": 16, "int": 32, "integer": 32, "bigint": 64}
+
 
 def text_of(label: object) -> str:
     if isinstance(label, Real | Decimal) and not isinstance(label, bool) and label % 1 == 0:
@@ -56,6 +58,17 @@ def index_of(given: object, labels: Sequence[str], family: Family, *, option: st
     return labels.index(label)
 
 
+def all_fit(texts: Sequence[str], column: Column) -> bool:
+    """Whether a column is sure to hold these labels unchanged."""
+    name = column.type.lower()
+    if sized := re.fullmatch(r"(?:n?varchar|character varying)\((\d+)\)", name):
+        return all(len(text) <= int(sized[1]) for text in texts)
+    if name in _INTEGER_BITS:
+        limit = 2 ** (_INTEGER_BITS[name] - 1)
+        return all(re.fullmatch(r"-?\d+", text) and -limit <= int(text) < limit for text in texts)
+    return name in ("text", "longtext", "varchar", "character varying", "string")
+
+
 def common_type(
     engine: "Engine", label: Column, other: Column, new: Sequence[str] | None = None
 ) -> Column:
@@ -66,6 +79,8 @@ def common_type(
     def all_new(pattern: str) -> bool:
         return new is not None and all(re.fullmatch(pattern, each) for each in new)
 
+    if new is not None and all_fit(new, label):
+        return label
     if label.family is Family.INTEGER and (
         other.family is Family.INTEGER or all_new(r"-?\d{1,18}")
     ):

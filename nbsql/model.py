@@ -24,7 +24,7 @@ from nbsql.running.runner import Workspace
 from nbsql.storage import switching
 from nbsql.storage.store import Store
 from nbsql.storage.version import LogEntry, Version
-from nbsql.writing import in_place, views
+from nbsql.writing import destinations, in_place, views
 
 
 class Model:
@@ -132,16 +132,21 @@ class Model:
         where: str | None = None,
         threshold: Mapping[Any, float] | None = None,
         costs: Mapping[Any, Mapping[Any, float]] | None = None,
+        replace: bool = False,
     ) -> int:
         """Add or refresh the label and its probability in the table itself.
 
-        `where` is a SQL condition that picks the rows. Returns how many rows changed.
+        `where` is a SQL condition that picks the rows. `replace` takes over the columns of another
+        model. Returns how many rows changed.
         """
         question = Predict(threshold=threshold, costs=costs)
-        with Workspace(self._runner) as workspace, self._runner.writing(f"table {table}".lower()):
+        lock = destinations.lock_name(table)
+        with Workspace(self._runner) as workspace, self._runner.writing(lock):
             version = self._current()
             relation = open_source(workspace, table, version.definition.needs)
-            return in_place.predict_in_place(self._store, version, relation, question, where)
+            return in_place.predict_in_place(
+                self._store, version, relation, question, where, replace
+            )
 
     def evaluate(self, source: Source = None, *, by: str = "summary", folds: int = 5) -> Result:
         """How well the model does on labelled rows.
@@ -202,7 +207,9 @@ class Model:
 
         `dialect` is duckdb, postgresql, sqlite, mysql, mariadb or spark. The default is this one.
         """
-        engine = self._runner.engine if dialect is None else engine_named(str(dialect))
+        own = self._runner.engine
+        engine = own if dialect is None else engine_named(str(dialect))
+        engine = own if engine.macro_files == own.macro_files else engine
         question = Predict(keep=_kept(keep), threshold=threshold, costs=costs)
         with self._runner.reading():
             return export.export_sql(self._store, self._current(), engine, table, question)

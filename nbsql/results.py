@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace as with_changes
 from itertools import chain
 from pathlib import Path
@@ -11,7 +11,7 @@ from typing import Any
 
 from nbsql import display
 from nbsql.answering.asking import context_for
-from nbsql.answering.questions import Answer, Context, Question
+from nbsql.answering.questions import Context, Question
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import require
 from nbsql.reading import frames
@@ -19,7 +19,7 @@ from nbsql.reading.sources import Relation, Source, duckdb_beside
 from nbsql.running.runner import Runner, Workspace
 from nbsql.storage.store import Store
 from nbsql.storage.version import Version
-from nbsql.writing import output_files, tables, views
+from nbsql.writing import destinations, output_files, tables, views
 
 _PREVIEW_ROWS = 10
 
@@ -34,38 +34,73 @@ class Result:
         self._runner = store.runner
         self._current = current
         self._question = question
+        self._source = source
+        self._is_open = False
+        self._written: list[str] = []
+        """The notes on its latest destination."""
         self._workspace = Workspace(store.runner)
         weakref.finalize(self, setattr, self._workspace, "abandoned", True)
-        try:
-            with self._runner.reading():
-                version = current()
-                self._relation: Relation = question.open(self._workspace, store, version, source)
-                self._prepare(version)
-        except BaseException:
-            self._workspace.close()
-            raise
+        with self._in_use(self._runner.reading()):
+            pass
+
+    @contextmanager
+    def _in_use(self, transaction: AbstractContextManager[None]) -> Iterator[None]:
+        """A transaction in which the answer is that of the current version and source."""
+        opened = False
+        with self._runner.one_session():
+            try:
+                with transaction:
+                    version = self._current()
+                    if opened := self._is_stale(version):
+                        self._open(version)
+                    if opened or version.id != self._context.parameters.version.id:
+                        self._prepare(version)
+                    yield
+            except BaseException:
+                if opened:  # its scratch tables may have been rolled back
+                    self._close()
+                raise
+            if (
+                opened
+                and not self._workspace.is_empty
+                and not self._runner.engine.keeps_scratch(self._runner)
+            ):
+                self._close()
+
+    def _is_stale(self, version: Version) -> bool:
+        if not self._is_open:
+            return True
+        has_changed = self._relation.has_changed
+        # A file's columns are read as the version needs them.
+        is_new = version.id != self._context.parameters.version.id
+        return has_changed is not None and (is_new or has_changed())
+
+    def _open(self, version: Version) -> None:
+        self._close()
+        self._relation: Relation = self._question.open(
+            self._workspace, self._store, version, self._source
+        )
+        if self._relation.has_changed:  # by its full name from now on
+            self._source = self._relation.origin.reopened()
+        self._is_open = True
+
+    def _close(self) -> None:
+        self._is_open = False
+        self._workspace.close()
 
     def _prepare(self, version: Version) -> None:
         self._context: Context = context_for(self._store, version, self._question, self._relation)
-        self._prepared = self._question.answer(self._context)
-
-    def _answer(self, *, as_csv: bool = False) -> Answer:
-        version = self._current()
-        if version.id != self._context.parameters.version.id:
-            self._prepare(version)
-        if as_csv and self._relation.verbatim:
-            return self._question.answer(with_changes(self._context, as_csv=True))
-        return self._prepared
+        self._answer = self._question.answer(self._context)
 
     @property
     def sql(self) -> str:
         """The SELECT behind this result."""
-        with self._runner.reading():
-            return self._answer().sql
+        with self._in_use(self._runner.reading()):
+            return self._answer.sql
 
     @property
     def columns(self) -> list[str]:
-        return self._prepared.names
+        return self._answer.names
 
     @property
     def follows_rows(self) -> bool:
@@ -74,15 +109,15 @@ class Result:
 
     @property
     def notes(self) -> list[str]:
-        """What was noticed about the source. This may read it."""
-        with self._runner.reading():
-            self._answer()
-            return [*self._relation.notes, *self._question.notes(self._runner, self._context)]
+        """What was noticed about the source, which this may read, and in writing the result."""
+        with self._in_use(self._runner.reading()):
+            noticed = self._question.notes(self._runner, self._context)
+            return [*self._relation.notes, *noticed, *self._written]
 
     def rows(self, limit: int | None = None) -> list[dict[str, Any]]:
         """The rows, or the first `limit` of them, as dicts."""
-        with self._runner.reading():
-            answer = self._answer()
+        with self._in_use(self._runner.reading()):
+            answer = self._answer
             sql = answer.sql if limit is None else f"{answer.sql}\nLIMIT {int(limit)}"
             names = answer.names
             return [dict(zip(names, row, strict=True)) for row in self._runner.fetch(sql)]
@@ -107,31 +142,50 @@ class Result:
 
     def to_view(self, name: str, *, replace: bool = False) -> None:
         """Make a view, which follows the model through retraining."""
-        with self._store.writing():
-            version = self._current()
+        with self._in_use(self._store.writing()):
             self._store.schema.upgrade()
-            views.create(self._store, version, self._question, self._relation, name, replace)
+            version, question = self._context.parameters.version, self._question
+            self._written = views.create(
+                self._store, version, question, self._relation, name, replace
+            )
 
     def to_table(self, name: str, *, replace: bool = False) -> None:
-        """Make a table, or refill the one that nbsql made under this name."""
-        with self._runner.writing(lock=f"table {name}".lower()):
-            tables.write(self._runner, self._answer(), self._relation, name, replace)
+        """Make a table, or refill the one that this model made under this name."""
+        writing = self._runner.writing(destinations.lock_name(name))
+        with Workspace(self._runner) as workspace, self._in_use(writing):
+            owner = self._context.parameters.version.definition
+            filling = tables.Filling(
+                owner.model, owner.model_id, self._question.name, self._answer, self._relation
+            )
+            self._written = tables.write(self._store, workspace, filling, name, replace)
 
-    def to_file(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
-        """Write .csv, .tsv, .csv.gz, .parquet, .json, .jsonl or .xlsx."""
+    def to_file(
+        self, path: str | os.PathLike[str], *, replace: bool = False, verbatim: bool = False
+    ) -> None:
+        """Write .csv, .tsv, .csv.gz, .parquet, .json, .jsonl or .xlsx.
+
+        In CSV, a cell that a spreadsheet would run gets a leading apostrophe, unless `verbatim`.
+        """
         file_format = output_files.format_of(Path(path))
+        read = output_files.files_read(self._runner, self._relation.origin, self._relation.reads)
         with (
-            output_files.replacing(Path(path), self._relation.origin, replace=replace) as draft,
+            output_files.replacing(Path(path), read, replace=replace) as draft,
             self._in_duckdb(as_csv=output_files.is_text(file_format)) as (runner, select),
         ):
-            output_files.write(runner, select, draft, file_format)
+            self._written = output_files.write(runner, select, draft, file_format, verbatim)
 
     @contextmanager
     def _in_duckdb(self, *, as_csv: bool = False) -> Iterator[tuple[Runner, str]]:
         """A DuckDB, and the query that gives this result there."""
         runner = self._runner
-        with runner.reading(), Workspace(runner) as here, duckdb_beside(here) as local:
-            answer = self._answer(as_csv=as_csv)
+        with (
+            self._in_use(runner.reading()),
+            Workspace(runner) as here,
+            duckdb_beside(here) as local,
+        ):
+            answer = self._answer
+            if as_csv and self._relation.verbatim:
+                answer = self._question.answer(with_changes(self._context, as_csv=True))
             if local is here:
                 yield runner, answer.sql
                 return

@@ -26,6 +26,11 @@ QUICK_SPARK = {
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.hadoop.fs.file.impl": "org.apache.hadoop.fs.RawLocalFileSystem",
 }
+# Azure's defaults, and what a careful administrator adds.
+STRICT_MYSQL = (
+    *("sql-generate-invisible-primary-key=ON", "disabled-storage-engines=MyISAM"),
+    *("innodb-flush-log-at-trx-commit=0", "skip-log-bin"),
+)
 
 
 def pytest_configure(config):
@@ -70,6 +75,8 @@ def server():
         "postgresql": lambda: servers.postgresql("fsync=off"),
         "mariadb": lambda: servers.mariadb("innodb-flush-log-at-trx-commit=0", "skip-sync-frm"),
         "mysql": lambda: servers.mysql("innodb-flush-log-at-trx-commit=0", "skip-log-bin"),
+        "strict_mysql": lambda: servers.mysql(*STRICT_MYSQL, at_setup=["lower-case-table-names=1"]),
+        "old_postgresql": lambda: servers.postgresql("fsync=off", environment="postgresql-13"),
         "spark": lambda: servers.spark(**QUICK_SPARK),
         "spark_cluster": lambda: servers.spark_cluster(**QUICK_SPARK),
     }
@@ -78,12 +85,8 @@ def server():
 
         def started(name):
             if name not in running:
-                try:
+                with servers.needed(name):
                     running[name] = stack.enter_context(starters[name]())
-                except servers.NotInstalled as missing:
-                    (pytest.fail if os.environ.get("NBSQL_REQUIRE_ENGINES") else pytest.skip)(
-                        f"{name}: {missing}"
-                    )
             return running[name]
 
         yield started

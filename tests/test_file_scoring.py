@@ -81,7 +81,7 @@ def own():
 
 
 def test_a_csv_result_repeats_every_cell(db, own):
-    db.train("m", TRAINING, target="y").predict(own).to_file("out.csv")
+    db.train("m", TRAINING, target="y").predict(own).to_file("out.csv", verbatim=True)
     with Path("out.csv").open(newline="") as stream:
         assert [row[: len(OWN[0])] for row in csv.reader(stream)] == OWN
 

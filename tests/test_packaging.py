@@ -74,4 +74,4 @@ def test_an_installed_copy_runs_the_demo_outside_the_checkout(way, request, tmp_
 def test_the_extra_all_holds_every_other():
     extras = PROJECT["optional-dependencies"]
     (everything,) = map(Requirement, extras["all"])
-    assert everything.extras == set(extras) - {"all", "dev"}
+    assert everything.extras == set(extras) - {"all", "dev", "test"}

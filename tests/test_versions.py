@@ -109,7 +109,7 @@ def test_a_view_that_the_user_took_over_is_left_alone(backend, db, model):
 @pytest.mark.engines(but=["spark"])
 def test_a_view_follows_the_model_that_made_it_last(backend, db, model):
     other = db.train("other", "t", target="y", features="c")
-    other.predict("t").to_view("scores")
+    other.predict("t").to_view("scores", replace=True)
     db.train("m", "t", target="y", alpha=5)
     db.drop("m")
     assert_view_is_current(backend, other)

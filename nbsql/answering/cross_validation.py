@@ -9,8 +9,9 @@ from nbsql.answering.evaluation import Evaluate, choice_for
 from nbsql.answering.questions import Answer, Context
 from nbsql.answering.scoring import Choice, Scorer
 from nbsql.columns import Column, Family
-from nbsql.counting import folds, tally, training
+from nbsql.counting import dealing, folds, tally, training
 from nbsql.errors import NbsqlError
+from nbsql.features import Text
 from nbsql.options import check_whole
 from nbsql.reading.sources import Relation, Source
 from nbsql.running.runner import Runner, Workspace
@@ -32,6 +33,8 @@ class Judged:
     wide: bool
     """Whether it has a row for each source row, and not one for each class of that row."""
     source: Relation
+    weighted: bool = False
+    """Whether each row stands for as many as its _observations."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,14 +66,23 @@ class CrossValidate(Evaluate):
                 probabilities=self.needs_probabilities,
             )
             engine, label = workspace.runner.engine, judged.label
-            answer = self.over(engine, judged.sql, judged.classes, label, wide=judged.wide)
-            table = workspace.save(answer.sql)
+            answer = self.over(
+                engine,
+                judged.sql,
+                judged.classes,
+                label,
+                wide=judged.wide,
+                weighted=judged.weighted,
+            )
+            table = engine.as_literal(workspace.runner, answer.sql) or workspace.save(answer.sql)
         title = "Cross-validation runs at once, and its result"
-        return replace(judged.source, sql=table, title=title, lasting=False, index=None)
+        return replace(
+            judged.source, sql=table, title=title, lasting=False, index=None, has_changed=None
+        )
 
     def answer(self, context: Context) -> Answer:
         sql = context.engine.render(
-            "store/rows", table=context.relation.sql, where={}, order="1, 2"
+            "store/rows", table=context.relation.sql, where={}, order=["1", "2"]
         )
         return Answer(sql, self.outputs)
 
@@ -93,13 +105,17 @@ def held_out(
     definition, census = training.define(workspace, old.model, relation, options)
     if census.rows.size < 2:
         raise NbsqlError(f"{relation.title} has one row, too few to cross-validate.")
-    rows = folds.deal(census.rows)
+    texts = [name for name, kind in definition.options.kinds.items() if kind == Text.kind]
+    dealt = dealing.deal(census.rows, count, texts, splits=True)
+    carried = {"_actual": dealt.rows.label_text} | (
+        {"_observations": dealing.OBSERVATIONS} if dealt.is_split else {}
+    )
     tuner = tuned if options.tune else None
     parts, choice = [], None
-    for fold in folds.held_out(rows, count, definition, store.tables, tuner):
+    for fold in folds.held_out(dealt, definition, store.tables, tuner):
         # Tuned folds differ in their terms, and must not differ in their columns.
         choice = choice or choice_for(fold.scorer, probabilities=probabilities)
-        parts.append(save_scores(workspace, fold.scorer, fold.source, rows.label_text, choice))
+        parts.append(save_scores(workspace, fold.scorer, fold.source, carried, choice))
     assert choice is not None
     return Judged(
         str(tally.union(parts)),
@@ -107,15 +123,19 @@ def held_out(
         definition.label,
         wide=choice.top is None,
         source=replace(relation, notes=(*relation.notes, *census.notes)),
+        weighted=dealt.is_split,
     )
 
 
 def save_scores(
-    workspace: Workspace, scorer: Scorer, source: str, actual: str, choice: Choice
+    workspace: Workspace, scorer: Scorer, source: str, carried: Mapping[str, str], choice: Choice
 ) -> str:
-    """Score a FROM item into a scratch table that Evaluate.over() can read. Returns its name."""
+    """Score a FROM item into a scratch table that Evaluate.over() can read. Returns its name.
+
+    `carried` has the expressions for _actual, and perhaps for _observations.
+    """
     wide = [f"_probability_{class_id}" for class_id in choice.probabilities]
-    columns = ["_actual", "_class", *(["_probability", "_rank"] if choice.top else wide)]
-    steps = scorer.steps(source, {"_actual": actual}, choice)
+    columns = [*carried, "_class", *(["_probability", "_rank"] if choice.top else wide)]
+    steps = scorer.steps(source, carried, choice)
     engine = workspace.runner.engine
     return workspace.save(engine.render("score/some_columns", steps=steps, columns=columns))

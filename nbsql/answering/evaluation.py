@@ -88,6 +88,7 @@ class Evaluate(Question):
         label: Column,
         *,
         wide: bool,
+        weighted: bool = False,
         steps: str = "",
         ordered: bool = True,
     ) -> Answer:
@@ -101,6 +102,7 @@ class Evaluate(Question):
             labels=list(enumerate(classes)),
             label=label,
             wide=wide,
+            weighted=weighted,
             steps=steps,
             ordered=ordered,
         )

@@ -12,11 +12,13 @@ from nbsql.answering.scoring import Parameters
 from nbsql.columns import Column, Family
 from nbsql.engines import Engine
 from nbsql.errors import OptionError
+from nbsql.names import TableName
 from nbsql.options import check_name
 from nbsql.reading.sources import Origin, Relation, open_source
 from nbsql.running import catalog, sqltext
 from nbsql.running.runner import Workspace
-from nbsql.running.sqltext import TableName
+from nbsql.storage.respelling import has_zone, respelled
+from nbsql.storage.schema import Tables
 from nbsql.storage.store import Store
 from nbsql.storage.version import Version
 from nbsql.terms import Value
@@ -47,7 +49,6 @@ def export_sql(
     store: Store, version: Version, engine: Engine, table: str, question: Predict
 ) -> str:
     check_name("table", table)
-    parameters = _inlined(store, version, engine)
     is_reference = _DBT_REFERENCE.fullmatch(table)
     is_foreign = engine is not store.runner.engine
     is_here = not is_reference and catalog.find_named(store.runner, table)
@@ -57,6 +58,7 @@ def export_sql(
         with Workspace(store.runner) as workspace:
             relation = open_source(workspace, table, {})
             context = context_for(store, version, question, relation)
+        parameters = _inlined(store, version, context.parameters.tables, engine)
         return _answer(question, replace(context, parameters=parameters)).sql
 
     name = table if is_reference else engine.quote(TableName.parse(table))
@@ -68,9 +70,13 @@ def export_sql(
         column.name: Value(f"r.{engine.quote(column.name)}", column.family) for column in read
     }
 
-    for time in (c.name for c in read if c.family is Family.DATE and is_foreign):
-        text = engine.sql.exact(values[time].sql)
-        values[time] = Value(engine.sql.date_level(text), Family.TEXT)
+    for time in (column.name for column in read if column.family is Family.DATE):
+        is_instant = has_zone(list(store.known_levels(version)(time)))
+        steady = (engine.sql.utc_text if is_instant else engine.sql.steady_time)(values[time].sql)
+        values[time] = Value(steady, Family.DATE)
+        if is_foreign:
+            values[time] = Value(engine.sql.date_level(engine.sql.exact(steady)), Family.TEXT)
+    parameters = _inlined(store, version, respelled(store, version, None, {}).tables, engine)
 
     def over(source: str, keep: Sequence[str]) -> Answer:
         kept = [Column(each, "", Family.OTHER) for each in keep if each not in values]
@@ -91,20 +97,25 @@ def _answer(question: Predict, context: Context) -> Answer:
     return answer if outputs == answer.outputs else replace(question, fixed=outputs).answer(context)
 
 
-def _inlined(store: Store, version: Version, engine: Engine) -> Parameters:
+def _inlined(store: Store, version: Version, stored: Tables, engine: Engine) -> Parameters:
     definition, is_foreign = version.definition, engine is not store.runner.engine
 
     def cell(row: Any, column: str) -> object:
         value = getattr(row, column)
         if not isinstance(value, str):
             return value
-        if is_foreign and column in ("level", "second_level"):
+        if (is_foreign or engine.fractions_vary) and column in ("level", "second_level"):
             parts = definition.features[row.feature_id].parts[column == "second_level" :]
             if parts and parts[0].family is Family.NUMBER and re.fullmatch(r"\S*\d[.eE]\S+", value):
                 # Each engine spells a fraction in its own way.
                 number = Value(engine.sql.as_double(engine.literal(float(value))), Family.NUMBER)
                 return Value(engine.level(number), Family.TEXT)
-            if parts and parts[0].family is Family.DATE and re.fullmatch(r"[\d:. -]+", value):
+            if (
+                is_foreign
+                and parts
+                and parts[0].family is Family.DATE
+                and re.fullmatch(r"[\d:. -]+", value)
+            ):
                 return Value(engine.sql.date_level(engine.literal(value)), Family.TEXT)
         if not _UNSAFE_IN_DBT.search(value):
             return value
@@ -117,8 +128,8 @@ def _inlined(store: Store, version: Version, engine: Engine) -> Parameters:
 
     tables = {}
     for name, types in _TABLES.items():
-        order = ", ".join(column for column in types if column.endswith("_id"))
-        rows = store.rows(getattr(store.tables, name), order=order, version_id=version.id)
+        order = [column for column in types if column.endswith("_id")]
+        rows = store.rows(getattr(stored, name), order=order, version_id=version.id)
         tables[f"nbsql_inlined_{name}"] = types, [[cell(row, c) for c in types] for row in rows]
     if is_foreign:
         version = replace(

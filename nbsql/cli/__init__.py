@@ -3,6 +3,7 @@
 Nothing here imports the API until a command runs, so that --help answers at once.
 """
 
+import io
 import os
 import sys
 from typing import Any
@@ -18,6 +19,9 @@ class _Commands(click.Group):
         return list(self.commands)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Windows would write to a file or a pipe in the locale's encoding.
+        if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()  # at exit, a failure would be a traceback

@@ -22,6 +22,7 @@ class Destination:
     output: str | None
     sql: bool
     replace: bool
+    verbatim: bool
 
     @property
     def flags(self) -> list[str]:
@@ -42,7 +43,7 @@ class Destination:
                 result.to_table(self.table, replace=self.replace)
                 done = [f'Wrote table "{self.table}".']
             elif self.output is not None:
-                result.to_file(self.output, replace=self.replace)
+                result.to_file(self.output, replace=self.replace, verbatim=self.verbatim)
                 done = [f'Wrote "{self.output}".']
             elif self.sql:
                 click.echo(result.sql, color=True)
@@ -65,5 +66,6 @@ def has_destination(command: Command) -> Command:
         click.option("--table", metavar="NAME", help="Make or refill a table."),
         click.option("--output", metavar="FILE", help="Write .csv, .parquet, .json or .xlsx."),
         click.option("--sql", is_flag=True, help="Print the query and run nothing."),
-        click.option("--replace", is_flag=True, help="Overwrite what nbsql did not make."),
+        click.option("--replace", is_flag=True, help="Overwrite what this model did not make."),
+        click.option("--verbatim", is_flag=True, help="Leave formulas in a CSV file as they are."),
     )(run)

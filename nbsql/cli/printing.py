@@ -58,7 +58,7 @@ class Printer:
             self._later.callback(print_rows, result.columns, result.rows(limit + 1), "table", limit)
         else:
             path = self._folder / f"result.{self._format}"
-            result.to_file(path)
+            result.to_file(path, verbatim=True)
             self._later.callback(_copy_out, path)
 
 

@@ -97,7 +97,7 @@ def predict(
         raise click.UsageError(f"--in-place and {others[0]} exclude each other. Choose one.")
     with session.open("Scoring", writes=True) as db:
         found = db.model(model)
-        changed = found.predict_in_place(source, where=where, **rule)
+        changed = found.predict_in_place(source, where=where, replace=destination.replace, **rule)
         notes = found.predict(source, keep=[]).notes
     note(*notes, f'Changed {counted(changed, "row")} of "{source}".')
 

@@ -12,6 +12,7 @@ from nbsql.reading.conform import conformed, value_of
 from nbsql.reading.sources import Relation, Source, open_source
 from nbsql.running.runner import Runner, Workspace
 from nbsql.storage import switching
+from nbsql.storage.respelling import respelled
 from nbsql.storage.store import Store
 from nbsql.storage.version import LogEntry
 
@@ -48,15 +49,16 @@ def learn(
     values = conformed(
         runner, relation, definition.training_needs, known, definition.singles(runner.engine)
     )
-    label = values[definition.label.name]
-    read = {name: values[name] for name in definition.needs}
+    matched = respelled(store, version, relation, values)
+    label = matched.values[definition.label.name]
+    read = {name: matched.values[name] for name in definition.needs}
     try:
         census = training.count_classes(workspace, relation, read, label, definition.options)
     except NothingToCount as error:
         return unchanged(str(error))
 
     before, change = (
-        store.tally(version),
+        store.tally(version, matched.tables),
         tally.count(census.rows, census.classes, definition.features),
     )
     after = tally.merged(workspace, [(before, 1), (change, 1 if action == "update" else -1)])

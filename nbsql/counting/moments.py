@@ -92,7 +92,7 @@ def _in_two_scans(rows: TrainingRows, numbers: Sequence[Measured]) -> list[Momen
         rows.runner.engine.render("tally/centres", rows=rows, numbers=expressions, largest=_LARGEST)
     )
     ranges: list[dict[str, list[float]]] = [{} for _ in numbers]
-    for label, *figures in rows.runner.fetch(f"SELECT * FROM {centres}"):
+    for label, *figures in rows.runner.fetch(f"SELECT * FROM {centres} AS centres"):
         for by_label, (low, high, centre) in zip(ranges, batched(figures, 3), strict=True):
             if low is not None:
                 by_label[label] = [low, high, centre]

@@ -24,6 +24,8 @@ class Tally:
     """By feature id."""
     value_counts: str | None
     """A FROM item. The counts stay in the database, since there may be millions."""
+    has_hidden_rows: bool = False
+    """Whether row-level security hides some of its rows from others."""
 
 
 def count(
@@ -50,7 +52,8 @@ def count(
         for pack in _packs(lookups, sizes, room)
     ]
     parts = [rows.workspace.save(select) for select in selects]
-    return Tally(classes, moments.measure(rows, numbers), union(parts))
+    measured = moments.measure(rows, numbers)
+    return Tally(classes, measured, union(parts), engine.has_read_hidden_rows(rows.runner))
 
 
 def merged(workspace: Workspace, parts: Sequence[tuple[Tally, int]]) -> Tally:
@@ -71,6 +74,7 @@ def merged(workspace: Workspace, parts: Sequence[tuple[Tally, int]]) -> Tally:
             for feature_id, by_label in measured.items()
         },
         select and workspace.save(select),
+        any(part.has_hidden_rows for part, _ in parts),
     )
 
 

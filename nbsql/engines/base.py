@@ -4,17 +4,18 @@ import math
 import re
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import sqlalchemy as sa
 
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError
-from nbsql.running.sqltext import TableName
+from nbsql.names import TableName
 from nbsql.running.templates import Templates
 from nbsql.terms import Value
 
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
 
 Row = Sequence[Any]
 
-_PROCESS_LOCK = threading.RLock()
+PROCESS_LOCK = threading.RLock()
+"""For engines that have no lock to wait for. Beside one that does, it could deadlock."""
+# Texts, names and comments, and then what parts a SELECT's columns.
+_PUNCTUATION = re.compile(r"""'[^']*'|"[^"]*"|`[^`]*`|--.*|[(),]|\bFROM\b""")
 
 
 @dataclass(frozen=True)
@@ -35,11 +39,24 @@ class ViewSource:
     guard: str = ""
     statements: Sequence[str] = ()
     """What must run before it can be read."""
+    shows_hidden_rows: bool = False
+    """Whether the view's readers see rows that row-level security would hide from them."""
+
+
+class StoredColumn(NamedTuple):
+    name: str
+    comment: str | None
+    is_automatic: bool
+    """Whether the engine computes or numbers it."""
 
 
 class Engine:
     name: ClassVar[str]
     title: ClassVar[str]
+    parser: ClassVar[str]
+    """SQLGlot's name for its dialect."""
+    oldest: ClassVar[tuple[int, ...]]
+    """The first version that has all that nbsql needs."""
     macro_files: ClassVar[tuple[str, ...]]
     """The files in sql/engines/ that override default.sql, later ones winning."""
 
@@ -50,11 +67,19 @@ class Engine:
     connect_arguments: ClassVar[dict[str, object]] = {}
     in_process: ClassVar[bool] = False
     """Whether a call that Ctrl-C cut short leaves the connection usable."""
+    may_be_pooled: ClassVar[bool] = False
+    """Whether a pooler may give each transaction another session."""
     session_settings: ClassVar[tuple[str, ...]] = ()
     """Statements for a connection that nbsql opened itself."""
 
     families: ClassVar[Mapping[Family, str]]
     """For each family, a pattern that matches the names of its types."""
+
+    zoned_types: ClassVar[str] = ""
+    """A pattern that matches its types for instants."""
+
+    fractions_vary: ClassVar[bool] = False
+    """Whether its versions spell some fractions in different ways."""
 
     ranks_rows_by: ClassVar[Literal["lateral", "lateral_on_number", "window"]] = "window"
     """How the ranked plan reaches one row's scores.
@@ -86,6 +111,12 @@ class Engine:
     savepoints: ClassVar[bool] = True
     """Whether a failed statement can be undone without the rest of its transaction."""
 
+    comments_apart: ClassVar[bool] = False
+    """Whether a new table's or column's comment takes a statement of its own."""
+
+    adds_columns_last: ClassVar[bool] = True
+    """Whether a column that a user adds always comes after the others."""
+
     updates_rows: ClassVar[bool] = True
     """Whether it has UPDATE and DELETE."""
 
@@ -104,6 +135,7 @@ class Engine:
     to run is the better one."""
     max_auto_pivoted_terms: ClassVar[int] = 5_000
     """The features times classes up to which the pivoted plan is the faster one."""
+    max_comment: ClassVar[int] = 1_000_000
     max_name_bytes: ClassVar[int] = 255
     max_packed_groups: ClassVar[int] = 20_000
     """How many groups one GROUP BY over several features may have before it slows down."""
@@ -160,6 +192,15 @@ class Engine:
         """
         return select
 
+    def _fenced_by_union(self, select: str) -> str:
+        depth, columns = 0, 1
+        for found in _PUNCTUATION.findall(select):
+            depth += (found == "(") - (found == ")")
+            if depth == 0 and found == "FROM":
+                break
+            columns += depth == 0 and found == ","
+        return str(self.sql.fenced(select, columns))
+
     def family(self, type_name: str) -> Family:
         for family, pattern in self.families.items():
             if re.fullmatch(pattern, type_name, re.IGNORECASE | re.DOTALL):
@@ -170,15 +211,44 @@ class Engine:
         """Whether it holds 4-byte floats."""
         return column.family is Family.NUMBER and column.type.upper() == self.sql.single != ""
 
+    def is_zoned(self, column: Column) -> bool:
+        """Whether it holds instants, which each session shows in its own time zone."""
+        return bool(self.zoned_types and re.fullmatch(self.zoned_types, column.type, re.I))
+
     def label_column(self, column: Column) -> Column:
         """The target, with the type that predicted labels get."""
         return column
 
-    def can_hold(self, column: Column, values: Column) -> bool:
-        """Whether a column that was added for an earlier version's labels takes today's."""
-        return column.type.lower() == values.type.lower()
+    # The installation
+
+    def version(self, runner: "Runner") -> tuple[Any, ...]:
+        return runner.connection.dialect.server_version_info or ()
+
+    def as_installed(self, runner: "Runner") -> "Engine":
+        """This engine, less what the installation lacks. Refuses one that is too old."""
+        if (found := self.version(runner)[:3]) < self.oldest:
+            raise NbsqlError(
+                f"This is {self.title} {'.'.join(map(str, found))}, and nbsql needs "
+                f"{'.'.join(map(str, self.oldest))} or later. Upgrade {self.title}."
+            )
+        return self
+
+    def time_habits(self, runner: "Runner") -> str:
+        """What sql.respelled_time() must know about this session."""
+        query = self.sql.time_habits()
+        return str(runner.value(query)) if query else ""
+
+    def spelling_settings(self, runner: "Runner", column: Column) -> dict[str, str]:
+        """The session's settings that change a column's text, where no expression avoids that."""
+        return {}
 
     # Transactions
+
+    def with_usual_settings(
+        self, runner: "Runner", *, joined: bool
+    ) -> AbstractContextManager[object]:
+        """Around a transaction: sets aside the settings that would get in nbsql's way."""
+        return nullcontext()
 
     def in_transaction(self, connection: sa.Connection) -> bool:
         """Whether the caller has a transaction open."""
@@ -199,7 +269,7 @@ class Engine:
 
     def lock(self, runner: "Runner", name: str) -> AbstractContextManager[object]:
         """Entered before a writing transaction begins, and left after it ends."""
-        return _PROCESS_LOCK
+        return nullcontext()
 
     def lock_in_transaction(self, runner: "Runner", name: str) -> None:
         """Take a lock that ends with the open transaction."""
@@ -226,7 +296,7 @@ class Engine:
         """What its driver raises besides DB-API errors."""
         return ()
 
-    def is_interrupt(self, error: BaseException) -> bool:
+    def is_interrupt(self, runner: "Runner", error: BaseException) -> bool:
         """Whether this is how the driver reports Ctrl-C."""
         return False
 
@@ -243,6 +313,13 @@ class Engine:
     def describe(self, runner: "Runner", select: str) -> list[Column]:
         """The columns of a query, found without running it."""
         raise NotImplementedError
+
+    def check_select(self, runner: "Runner", select: str) -> None:
+        """Have the engine refuse anything but one SELECT, before any of it runs."""
+
+    def tables_read(self, runner: "Runner", select: str) -> Iterable[TableName]:
+        """The tables that the engine would read, through views and macros, if it can tell."""
+        return ()
 
     def describe_source(self, runner: "Runner", item: str) -> list[Column]:
         """The columns of a FROM item, with families that may rest on its first rows."""
@@ -265,8 +342,23 @@ class Engine:
     def primary_key(self, runner: "Runner", table: TableName) -> list[str]:
         return [name for (name,) in runner.fetch(self.sql.primary_key(table))]
 
-    def marked_columns(self, runner: "Runner", table: TableName, mark: str) -> list[str]:
-        return [name for (name,) in runner.fetch(self.sql.marked_columns(table, mark))]
+    def stored_columns(self, runner: "Runner", table: TableName) -> list[StoredColumn]:
+        """All columns of a table, also those that SELECT * leaves out."""
+        return [StoredColumn(*row) for row in runner.fetch(self.sql.stored_columns(table))]
+
+    def tables_tied_to(self, runner: "Runner", table: TableName) -> list[str]:
+        """The tables whose rows refer to its rows, or count among them."""
+        return [name for (name,) in runner.fetch(self.sql.tables_tied_to(table))]
+
+    def views_containing(self, runner: "Runner", text: str) -> Iterable[Row]:
+        """(catalog, schema, name, definition) of the views that hold this lower-case text."""
+        return runner.fetch(self.sql.views_containing(text))
+
+    def database_file(self, runner: "Runner", table: TableName) -> Path | None:
+        """The file that holds a table, on an embedded engine."""
+        query = self.sql.database_file(table)
+        files = [file for (file,) in runner.fetch(query) if file] if query else []
+        return Path(files[0]).resolve() if files else None
 
     def place(self, runner: "Runner", table: TableName) -> TableName:
         """The full name that a new table of this name would get."""
@@ -287,15 +379,50 @@ class Engine:
         self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
     ) -> list[str]:
         """Statements that make a view. One that exists keeps its grants and options."""
-        in_the_way = [self.sql.drop("table", view)] if old and old.kind == "table" else []
-        return [*in_the_way, self.sql.create_view(view, select)]
+        create = [self.sql.create_view(view, select)]
+        return self.remade(runner, old, create) if old and old.kind == "table" else create
+
+    def drop_views(self, views: Sequence[TableName]) -> list[str]:
+        """Some of them may be built on others."""
+        return [self.sql.drop("view", view) for view in views]
+
+    def remade(self, runner: "Runner", old: "Entry", create: Sequence[str]) -> list[str]:
+        """Statements that put something else in the place of `old`."""
+        return [self.sql.drop(old.kind, old.table), *create]
+
+    def set_comment(
+        self, runner: "Runner", table: TableName, column: Column | None, text: str
+    ) -> list[str]:
+        """Statements that change the comment of a table, or of one of its columns."""
+        if column:
+            return [self.sql.comment_on_column(table, column, text)]
+        return [self.sql.comment_on_table(table, text)]
+
+    def add_column(self, table: TableName, column: Column, comment: str) -> list[str]:
+        return [
+            self.sql.add_column(table, column, comment),
+            self.sql.comment_on_column(table, column, comment) if self.comments_apart else "",
+        ]
+
+    def has_read_hidden_rows(self, runner: "Runner") -> bool:
+        """Whether the open transaction has read a table that hides rows from some roles."""
+        return False
+
+    def revoke_default_grants(self, runner: "Runner", tables: Sequence[TableName]) -> list[str]:
+        """Close tables to the roles that default privileges let in. Returns those roles."""
+        return []
 
     def create_table(self, runner: "Runner", table: TableName, select: str, mark: str) -> list[str]:
-        return [self.sql.create_table(table, select, mark), self.sql.mark_table(table, mark)]
+        comment = self.sql.comment_on_table(table, mark) if self.comments_apart else ""
+        return [self.sql.create_table(table, select, mark), comment]
 
     def swap_table(self, old: "Entry", staging: TableName) -> list[str]:
         """Where DDL is not transactional, put a finished table in the place of `old`."""
         return [self.sql.drop(old.kind, old.table), self.sql.rename_table(staging, old.table)]
+
+    def can_undo_refill(self, runner: "Runner", table: TableName, *, loses_columns: bool) -> bool:
+        """Whether the table can be put back as it was, if its refill fails."""
+        return True
 
     def retype_column(self, table: TableName, old: Column, new: Column) -> list[str]:
         """Change a column of a table that is about to be refilled."""
@@ -310,6 +437,14 @@ class Engine:
 
     def drop_scratch(self, runner: "Runner", table: str) -> None:
         runner.execute(self.sql.drop_scratch(table))
+
+    def keeps_scratch(self, runner: "Runner") -> bool:
+        """Whether scratch tables that are made now are sure to outlast the transaction."""
+        return True
+
+    def as_literal(self, runner: "Runner", select: str) -> str | None:
+        """A query's few rows as a FROM item that holds them, where scratch tables may not last."""
+        return None
 
     def adopt(self, runner: "Runner", name: str, frame: Any) -> str:
         """Give a Spark DataFrame a scratch name."""

@@ -4,6 +4,7 @@ import datetime
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -11,20 +12,29 @@ import sqlalchemy as sa
 
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
-from nbsql.engines.base import Engine, Row
+from nbsql.engines.base import PROCESS_LOCK, Engine, Row
 from nbsql.engines.duckdb_dialect import DriverConnection
-from nbsql.running.sqltext import TableName
+from nbsql.errors import DatabaseError
+from nbsql.names import TableName
 
 if TYPE_CHECKING:
     from nbsql.running.catalog import Entry
     from nbsql.running.runner import Runner
 
 _SCHEMA_NAMED_AS_CATALOG = re.compile(r'(?P<keyword>FROM|JOIN) (?P<table>("[\w-]+")\.\3\."\w+")')
+# As POSIX says it, and as Windows does.
+_LOCKED = re.compile(
+    r'Could not set lock on file "(.*?)"'
+    r'|Cannot open file "(.*?)".*(?:used by another process|File is already open in)',
+    re.DOTALL,
+)
 
 
 class DuckDB(Engine):
     name = "duckdb"
     title = "DuckDB"
+    parser = "duckdb"
+    oldest = (1, 5)
     macro_files = ("duckdb",)
     driver = "nbsql"
     in_process = True
@@ -42,11 +52,13 @@ class DuckDB(Engine):
         Family.DATE: r"DATE|TIME[\w ]*",
         Family.NULL: r'"?NULL"?',
     }
+    zoned_types = "TIMESTAMP WITH TIME ZONE"
     ranks_rows_by = "lateral_on_number"  # correlating on every input is 20 times slower
     vectorized = True
     raises_on_overflow = False
     tokenizes = True
     savepoints = False
+    comments_apart = True
     max_columns = 20_000
     max_lookup_joins = 40  # setting them up takes time with the square of their number
     rows_that_repay_planning = 200
@@ -57,6 +69,12 @@ class DuckDB(Engine):
 
     def _quote_text(self, text: str) -> str:
         return super()._quote_text(text).replace("\0", "' || chr(0) || '")
+
+    def version(self, runner: "Runner") -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", duckdb.__version__)))
+
+    def lock(self, runner: "Runner", name: str) -> AbstractContextManager[object]:
+        return PROCESS_LOCK
 
     def in_transaction(self, connection: sa.Connection) -> bool:
         driver = connection.connection.driver_connection
@@ -71,17 +89,16 @@ class DuckDB(Engine):
         if not runner.connection.invalidated:
             self.native(runner).interrupt()
 
-    def is_interrupt(self, error: BaseException) -> bool:
+    def is_interrupt(self, runner: "Runner", error: BaseException) -> bool:
         return isinstance(error, RuntimeError) and str(error) == "Query interrupted"
 
     def explain(self, error: BaseException) -> str:
         message = str(error)
-        if lock := re.search(
-            r'Could not set lock on file "(.*?)".*?(\(PID \d+\))?[. ]*See', message
-        ):
+        if lock := _LOCKED.search(message):
+            holder = "".join(re.findall(r" \(PID \d+\)", message)[:1])
             return (
-                f'The database "{lock[1]}" is locked by another process {lock[2] or ""}'.rstrip()
-                + ". Close that program or wait for it: DuckDB allows one writer per file."
+                f'The database "{lock[1] or lock[2]}" is locked by another process{holder}. '
+                "Close that program or wait for it: DuckDB allows one writer per file."
             )
         if "attached in read-only mode" in message:
             return "The database is open read-only, and this writes to it. Open it for writing."
@@ -104,6 +121,21 @@ class DuckDB(Engine):
             Column(name, type_name, self.family(type_name))
             for name, type_name in zip(relation.columns, types, strict=True)
         ]
+
+    def check_select(self, runner: "Runner", select: str) -> None:
+        # Binding runs any other statement. In a subquery, a WITH clause that writes is an error.
+        enclosed = f"SELECT 1 FROM (\n{select}\n)"
+        with runner.translating_errors(aborts=False):
+            if len(self.native(runner).extract_statements(enclosed)) != 1:
+                raise DatabaseError("It is not one SELECT.")
+            self.native(runner).sql(enclosed)
+
+    def tables_read(self, runner: "Runner", select: str) -> Iterable[TableName]:
+        try:
+            names = self.native(runner).get_table_names(select, qualified=True)
+        except duckdb.Error:  # it binds without the tables' columns, which not every query can
+            return []
+        return [TableName.parse(re.sub(r" AS [^.]*$", "", name)) for name in names]
 
     def has_table(self, runner: "Runner", table: TableName) -> bool:
         try:  # binding takes a tenth of the time that listing the catalog does
@@ -131,7 +163,7 @@ class DuckDB(Engine):
         # One JSON document binds far faster than the same values as parameters.
         statement = self.sql.insert_from_json(table, width)
         for batch in batched(rows, 10_000):
-            runner.execute(statement, (json.dumps(batch, default=_as_text),))
+            runner.execute(statement, (json.dumps(batch, default=as_text),))
 
     def stream(self, runner: "Runner", select: str) -> Iterator[Sequence[Row]]:
         yield from runner.execute(select).partitions(10_000)
@@ -144,7 +176,8 @@ class DuckDB(Engine):
         return percent / 100 if percent > 0 else None
 
 
-def _as_text(value: Any) -> str:
+def as_text(value: Any) -> str:
+    """What DuckDB casts back to the value."""
     if isinstance(value, bytes | bytearray | memoryview):
         return "".join(f"\\x{byte:02X}" for byte in bytes(value))
     if isinstance(value, datetime.timedelta):  # also how MySQL's driver gives a TIME

@@ -17,7 +17,7 @@ class _DateOrText(Loader):
     def load(self, data: Buffer) -> Any:
         try:
             return self._load(data)
-        except psycopg.DataError:
+        except (psycopg.DataError, NotImplementedError):  # the latter under another DateStyle
             return bytes(data).decode()
 
 

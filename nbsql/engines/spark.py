@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
 from nbsql.batching import batched
 from nbsql.columns import Column, Family
-from nbsql.engines.base import Engine, Row
+from nbsql.engines.base import PROCESS_LOCK, Engine, Row, StoredColumn
 from nbsql.engines.spark_dialect import as_tuples, made_active, parse, turned_off
 from nbsql.errors import NbsqlError, require
-from nbsql.running.sqltext import TableName
+from nbsql.names import TableName
 
 if TYPE_CHECKING:
     from nbsql.running.catalog import Entry
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 class Spark(Engine):
     name = "spark"
     title = "Spark"
+    parser = "spark"
+    oldest = (4, 0)
     macro_files = ("spark",)
     driver = "nbsql"
     driver_module = "pyspark"
@@ -31,12 +34,15 @@ class Spark(Engine):
         Family.DATE: r"date|time[\w()]*",
         Family.NULL: r"void",
     }
+    zoned_types = "timestamp"
+    fractions_vary = True
     joins_copy_rows = True
     raises_on_overflow = False
     tokenizes = True
     transactional_ddl = False
     savepoints = False
     updates_rows = False
+    adds_columns_last = False
     max_columns = 10_000
     max_lookup_joins = 20  # each is a job, and a chain of 250 overflows the JVM's stack
     max_stage_terms = 250  # planning takes time with the square of the chained steps
@@ -54,6 +60,12 @@ class Spark(Engine):
         # Spark makes one Java method of adjacent steps, and the JVM compiles none above 8,000
         # bytes. This hint ends the method. It merges no partitions, and moves no rows.
         return select.replace("SELECT", "SELECT /*+ COALESCE(1000000) */", 1)
+
+    def version(self, runner: "Runner") -> tuple[int, ...]:
+        return tuple(map(int, re.findall(r"\d+", runner.driver.session.version)))
+
+    def lock(self, runner: "Runner", name: str) -> AbstractContextManager[object]:
+        return PROCESS_LOCK
 
     def in_transaction(self, connection: Any) -> bool:
         return False
@@ -105,11 +117,29 @@ class Spark(Engine):
     def primary_key(self, runner: "Runner", table: TableName) -> list[str]:
         return []
 
+    def stored_columns(self, runner: "Runner", table: TableName) -> list[StoredColumn]:
+        columns = self.describe_source(runner, self.quote(table))
+        return [StoredColumn(column.name, None, is_automatic=False) for column in columns]
+
+    def tables_tied_to(self, runner: "Runner", table: TableName) -> list[str]:
+        return []
+
+    def views_containing(self, runner: "Runner", text: str) -> Iterable[Row]:
+        views = {
+            TableName(name, None if is_temporary else schema)
+            for (schema,) in runner.fetch("SHOW SCHEMAS")
+            for _, name, is_temporary in runner.fetch(f"SHOW VIEWS IN {self.quote(schema)}")
+            if not name.startswith("nbsql_")
+        }
+        found = (row for view in views for row in self.find(runner, view))
+        return [(*row[:3], row[5]) for row in found if text in (row[5] or "").lower()]
+
     def replace_view(
         self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
     ) -> list[str]:
         if old and old.kind == "view":
             return [self.sql.alter_view(view, select)]
+        self.describe(runner, select)  # nothing would bring back a table that was in its way
         return super().replace_view(runner, view, select, old)
 
     def save(self, runner: "Runner", name: str, select: str) -> str:

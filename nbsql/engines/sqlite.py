@@ -1,16 +1,20 @@
 """SQLite, in which any column can hold any type."""
 
 import datetime
-from collections.abc import Iterable, Sequence
+import inspect
+import re
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 from nbsql.columns import Column, Family
-from nbsql.engines.base import Engine, Row
+from nbsql.engines.base import Engine, Row, StoredColumn
+from nbsql.errors import DatabaseError, NbsqlError
 from nbsql.ids import digest, new_id
-from nbsql.running import sqltext
-from nbsql.running.sqltext import TableName
+from nbsql.names import TableName
 
 if TYPE_CHECKING:
     from nbsql.running.catalog import Entry
@@ -26,11 +30,14 @@ _EXPLANATIONS = {
         "SQLite cannot open or make a file. Check that the folder exists and can be written to."
     ),
 }
+_HASHES: "WeakKeyDictionary[Runner, Generator[int, str, None]]" = WeakKeyDictionary()
 
 
 class SQLite(Engine):
     name = "sqlite"
     title = "SQLite"
+    parser = "sqlite"
+    oldest = (3, 35)
     macro_files = ("sqlite",)
     driver = "pysqlite"
     connect_arguments = {"timeout": 30, "check_same_thread": False}
@@ -44,6 +51,7 @@ class SQLite(Engine):
         Family.OTHER: r"JSONB?|UUID",
         Family.NULL: r".*",  # the values decide
     }
+    fractions_vary = True
     typed_columns = False
     max_columns = 2000
     max_name_bytes = 10_000
@@ -53,7 +61,21 @@ class SQLite(Engine):
 
     def fence(self, select: str) -> str:
         # LIMIT would also stop filters. A union with a row that has no FROM stops only flattening.
-        return self.sql.fenced(select, sqltext.count_columns(select))  # type: ignore[no-any-return]
+        return self._fenced_by_union(select)
+
+    def as_installed(self, runner: "Runner") -> Engine:
+        super().as_installed(runner)
+        try:
+            with runner.reading():
+                runner.fetch(self.sql.try_functions())
+        except DatabaseError as error:
+            if "function" not in str(error):
+                raise
+            raise NbsqlError(
+                f"This SQLite was built without its math or JSON functions ({error}). Use a "
+                "Python whose SQLite has them, such as python.org's or conda-forge's."
+            ) from error
+        return self
 
     def driver_in_transaction(self, driver: Any) -> bool:
         return bool(driver.in_transaction)
@@ -67,8 +89,12 @@ class SQLite(Engine):
         # Python notices a signal only while it runs code of its own.
         driver.set_progress_handler(lambda: None, 1_000_000)
 
-    def is_interrupt(self, error: BaseException) -> bool:
-        # The driver swallows the KeyboardInterrupt in that handler, and stops the statement.
+    def is_interrupt(self, runner: "Runner", error: BaseException) -> bool:
+        # The driver swallows a KeyboardInterrupt in that handler or in the hash function.
+        hashes = _HASHES.get(runner)
+        if hashes and inspect.getgeneratorstate(hashes) == inspect.GEN_CLOSED:
+            del _HASHES[runner]
+            return True
         return getattr(error, "sqlite_errorname", None) == "SQLITE_INTERRUPT"
 
     def has_aborted(self, runner: "Runner", error: BaseException) -> bool:
@@ -85,10 +111,21 @@ class SQLite(Engine):
             declared = runner.fetch(f"SELECT type FROM pragma_table_info('{view}')")
             names = runner.execute(f"SELECT * FROM {view} LIMIT 0").keys()
         finally:
-            runner.execute(f"DROP VIEW {view}")
+            with suppress(DatabaseError):  # an interrupt has rolled it back
+                runner.execute(f"DROP VIEW {view}")
         return [
             Column(name, type_name, self.family(type_name))
             for name, (type_name,) in zip(names, declared, strict=True)
+        ]
+
+    def tables_read(self, runner: "Runner", select: str) -> Iterable[TableName]:
+        program = runner.fetch(f"EXPLAIN {select}")
+        opened = {(file, page) for _, opcode, _, page, file, *_ in program if "Open" in opcode}
+        return [
+            TableName(name, schema)
+            for number, schema, _ in runner.fetch("PRAGMA database_list")
+            for name, page in runner.fetch(self.sql.root_pages(schema))
+            if (number, page) in opened
         ]
 
     def describe_source(self, runner: "Runner", item: str) -> list[Column]:
@@ -101,7 +138,12 @@ class SQLite(Engine):
 
     def find(self, runner: "Runner", table: TableName) -> Iterable[Row]:
         is_attached = not table.schema or runner.fetch(self.sql.find_schema(table))
-        return super().find(runner, table) if is_attached and not table.catalog else []
+        found = super().find(runner, table) if is_attached and not table.catalog else []
+        return [(*row[:5], row[5] if row[3] == "view" else _first_comment(row[5])) for row in found]
+
+    def views_containing(self, runner: "Runner", text: str) -> Iterable[Row]:
+        schemas = [schema for _, schema, _ in runner.fetch("PRAGMA database_list")]
+        return [row for s in schemas for row in runner.fetch(self.sql.views_containing(text, s))]
 
     def place(self, runner: "Runner", table: TableName) -> TableName:
         return TableName(table.name, None if table.schema == "main" else table.schema)
@@ -109,7 +151,25 @@ class SQLite(Engine):
     def replace_view(
         self, runner: "Runner", view: TableName, select: str, old: "Entry | None"
     ) -> list[str]:
-        return [self.sql.drop(old.kind, view) if old else "", self.sql.create_view(view, select)]
+        create = [self.sql.create_view(view, select)]
+        if old and old.kind == "view":  # its triggers go with it
+            create += [definition for _, definition in runner.fetch(self.sql.triggers(view))]
+        return self.remade(runner, old, create) if old else create
+
+    def set_comment(
+        self, runner: "Runner", table: TableName, column: Column | None, text: str
+    ) -> list[str]:
+        # A comment in a table's definition cannot change. A trigger that never fires outranks it.
+        start = f"nbsql_comment_{digest(column.name.lower() if column else '')}_"
+        old = [name for name, _ in runner.fetch(self.sql.triggers(table)) if name.startswith(start)]
+        return [
+            *(self.sql.drop("trigger", table.beside(name)) for name in old),
+            self.sql.comment_as_trigger(table.beside(start + new_id()), table, column, text),
+        ]
+
+    def stored_columns(self, runner: "Runner", table: TableName) -> list[StoredColumn]:
+        columns = super().stored_columns(runner, table)
+        return [column._replace(comment=_first_comment(column.comment)) for column in columns]
 
     def create_table(self, runner: "Runner", table: TableName, select: str, mark: str) -> list[str]:
         # The mark is a comment in the table's definition, which CREATE TABLE AS would not keep.
@@ -118,7 +178,9 @@ class SQLite(Engine):
         return [self.sql.define_table(table, columns, mark), fill]
 
     def row_hash(self, runner: "Runner", values: Sequence[str]) -> str:
-        runner.driver.create_function("nbsql_hash", 1, lambda text: int(digest(text)[:15], 16))
+        hashes = _HASHES[runner] = _hashes()
+        next(hashes)
+        runner.driver.create_function("nbsql_hash", 1, hashes.send)
         return super().row_hash(runner, values)
 
     def load(
@@ -130,6 +192,18 @@ class SQLite(Engine):
         ):
             rows = ([_bindable(value) for value in row] for row in rows)
         return super().load(runner, name, columns, rows)
+
+
+def _first_comment(definition: str | None) -> str | None:
+    found = re.search(r"/\* (.*?) \*/", definition or "", re.DOTALL)
+    return found[1] if found else None
+
+
+def _hashes() -> Generator[int, str, None]:
+    """Unlike a function, a generator shows afterwards that an exception ended it."""
+    text = ""
+    while True:
+        text = yield int(digest(text)[:15], 16)
 
 
 def _bindable(value: object) -> object:

@@ -25,7 +25,7 @@ class Text(Feature):
         if not engine.tokenizes:
             raise NbsqlError(
                 f'{engine.title} cannot split text into words, so "{column.name}" cannot be a text '
-                "column. Text works on DuckDB, PostgreSQL and Spark."
+                "column. Text works on DuckDB, Spark, and PostgreSQL with ICU and UTF-8."
             )
         if column.family not in (Family.TEXT, Family.NULL):
             raise NbsqlError(

@@ -31,6 +31,8 @@ class Cells:
     """Whether the format has numbers of its own, which come with a decimal point."""
     typed: frozenset[str] | None = None
     """For a format that has types, the columns that are not text."""
+    by_name: Callable[[duckdb.DuckDBPyConnection], str] | None = None
+    """Gives `source` in a form that finds the columns by name, and fails where one is missing."""
 
 
 class Seen(NamedTuple):

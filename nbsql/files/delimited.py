@@ -5,11 +5,13 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 import duckdb
 
 from nbsql.engines.duckdb import DUCKDB
+from nbsql.errors import NbsqlError
 from nbsql.files.cells import Cells, Survey, survey
 from nbsql.files.file import File
 from nbsql.files.layout import HEAD_ROWS, Record, find_layout, usual_width
@@ -88,15 +90,19 @@ def read_delimited(
             return None
         head = replace(first, escape=escape).head(first_lines)
         data = [record for record in head if record.line >= found[0].layout.first_line]
-        cells = cells_of(
-            found,
-            paths,
-            delimiter=first.delimiter,
-            escape=escape,
-            skip=first.skip + len(head) - len(data),
-            is_gzip=first.part.is_gzip,
-            is_copy=False,
-        )
+        skip = first.skip + len(head) - len(data)
+        dialect = {"escape": escape, "is_gzip": first.part.is_gzip, "is_copy": False}
+        cells = cells_of(found, paths, delimiter=first.delimiter, skip=skip, **dialect)
+        if cells.header:
+            named = DUCKDB.render(
+                "files/csv",
+                paths=paths,
+                columns=None,
+                delimiter=first.delimiter,
+                skip=skip - 1,
+                **dialect,
+            )
+            cells = replace(cells, by_name=partial(_by_name, cells, named, data, first.part.name))
         # DuckDB cannot say on which line a fault is, nor read past mixed line ends.
         with suppress(duckdb.InvalidInputException):
             if _starts_alike(cells, data, connection):
@@ -151,6 +157,21 @@ def _start_of(part: Part, file: File) -> tuple[_Text, list[str]]:
         top = "".join(lines[skip : skip + 1])
         best = next((text for text in texts if text.delimiter in top), texts[-1])
     return best, lines
+
+
+def _by_name(
+    cells: Cells, named: str, data: list[Record], file: str, connection: duckdb.DuckDBPyConnection
+) -> str:
+    with suppress(duckdb.InvalidInputException, ValueError):
+        names = connection.sql(DUCKDB.render("files/first_rows", source=named, limit=0)).columns
+        columns = dict(zip(cells.names, map(DUCKDB.quote, names), strict=True))
+        source = f"({DUCKDB.render('store/columns_of', columns=columns, source=named)})"
+        if _starts_alike(replace(cells, source=source), data, connection):
+            return source
+    raise NbsqlError(
+        f'A view could not find the columns of "{file}" by name. Write a table instead, with '
+        "--table (to_table)."
+    )
 
 
 def _starts_alike(cells: Cells, data: list[Record], connection: duckdb.DuckDBPyConnection) -> bool:

@@ -102,3 +102,6 @@ class FileRows:
     """Whether another process could read `source`."""
     scratch: object = field(default=None, repr=False, compare=False)
     """Keeps a converted copy on disk."""
+    for_view: "Callable[[], FileRows] | None" = None
+    """The same rows, read so that what the file holds later is right or else an error."""
+    has_changed: Callable[[], bool] = lambda: False

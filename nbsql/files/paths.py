@@ -10,11 +10,13 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
 import duckdb
 
+from nbsql import locked_files
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import NbsqlError
 from nbsql.files.file import File
@@ -40,17 +42,22 @@ class Part:
     name: str
     """What messages call it."""
 
+    @cached_property
     def first_bytes(self) -> bytes:
-        with self.path.open("rb") as stream:
-            return stream.read(256)
+        return locked_files.first_bytes(self.path)
 
     @property
     def is_gzip(self) -> bool:
-        return self.first_bytes().startswith(b"\x1f\x8b")
+        return self.first_bytes.startswith(b"\x1f\x8b")
 
     @property
     def format(self) -> str:
-        start = self.first_bytes()
+        start = self.first_bytes
+        if locked_files.engine_of(start):
+            raise NbsqlError(
+                f'File "{self.name}" is a database. Open it with --db (nbsql.connect), and give '
+                "one of its tables as the source."
+            )
         if start.startswith(_OLD_EXCEL):
             raise NbsqlError(
                 f'File "{self.name}" is an old or password-protected Excel workbook. '

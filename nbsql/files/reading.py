@@ -5,13 +5,15 @@ import glob
 import json
 import re
 import zlib
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import duckdb
 
-from nbsql.columns import Family
+from nbsql.columns import Family, matching_name
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, OptionError
 from nbsql.files.cells import Cells, Survey, survey
@@ -41,11 +43,12 @@ def read_file(
     scratch = Scratch()
     try:
         # A statement that failed on the caller's connection would abort their transaction.
-        with closing(duckdb.connect(config={"autoinstall_known_extensions": False})) as connection:
-            connection.execute("SET enable_progress_bar = false")
+        with _connected() as connection:
             parts, pattern = find_parts(file, connection)
+            has_changed = partial(_has_changed, pattern, _state(pattern))
             if (file_format := _format_of(parts, file)) == "Parquet":
-                return _parquet(pattern, parts[0].name != file.path, connection)
+                rows = _parquet(pattern, parts[0].name != file.path, connection)
+                return replace(rows, has_changed=has_changed)
             found = _cells(file, file_format, parts, pattern, needs, scratch, connection)
         rows = typed_rows(*found, file, needs, known)
     except duckdb.InterruptException:
@@ -55,7 +58,33 @@ def read_file(
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise NbsqlError(f'Cannot read "{file.path}": {cause}.') from error
-    return replace(rows, durable=not scratch.used, scratch=scratch)
+
+    def for_view() -> FileRows:
+        cells, surveyed = found
+        if cells.by_name:
+            with _connected() as connection:
+                cells = replace(cells, source=cells.by_name(connection))
+        return typed_rows(cells, surveyed, file, needs, known, strict=True)
+
+    return replace(
+        rows, durable=not scratch.used, scratch=scratch, for_view=for_view, has_changed=has_changed
+    )
+
+
+@contextmanager
+def _connected() -> Iterator[duckdb.DuckDBPyConnection]:
+    with closing(duckdb.connect(config={"autoinstall_known_extensions": False})) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        yield connection
+
+
+def _state(pattern: str) -> dict[str, tuple[int, int]]:
+    found = glob.glob(pattern, recursive=True, include_hidden=True)  # noqa: PTH207
+    return {file: ((status := Path(file).stat()).st_mtime_ns, status.st_size) for file in found}
+
+
+def _has_changed(pattern: str, state: dict[str, tuple[int, int]]) -> bool:
+    return _state(pattern) != state
 
 
 def _parquet(pattern: str, is_glob: bool, connection: duckdb.DuckDBPyConnection) -> FileRows:
@@ -79,14 +108,14 @@ def _cells(
 ) -> tuple[Cells, Survey]:
     paths = [pattern]
     is_utf8 = codecs.lookup(file.encoding or "utf-8").name in ("utf-8", "utf-8-sig")
-    has_bom = any(part.first_bytes().startswith(codecs.BOM_UTF8) for part in parts)
+    has_bom = any(part.first_bytes.startswith(codecs.BOM_UTF8) for part in parts)
     if not is_utf8 or (file_format == "JSON" and has_bom):  # which DuckDB takes only in CSV
         parts = [scratch.in_utf8(part, None if is_utf8 else file.encoding) for part in parts]
         paths = [glob.escape(str(part.path)) for part in parts]
     if file_format == "CSV":
         return read_delimited(parts, paths, file, wanted, scratch, connection)
     if file_format == "JSON":
-        cells = _json_cells(parts, paths, connection)
+        cells = _json_cells(parts, paths, wanted, connection)
     else:
         cells = copied([sheet_table(part, file, wanted) for part in parts], scratch)
     cells = replace(cells, stores_numbers=True, delimiter=None)
@@ -108,7 +137,10 @@ def _format_of(parts: Sequence[Part], file: File) -> str:
 
 
 def _json_cells(
-    parts: Sequence[Part], paths: Sequence[str], connection: duckdb.DuckDBPyConnection
+    parts: Sequence[Part],
+    paths: Sequence[str],
+    wanted: Collection[str],
+    connection: duckdb.DuckDBPyConnection,
 ) -> Cells:
     name = parts[0].name
     with parts[0].text() as stream:
@@ -126,11 +158,16 @@ def _json_cells(
         if type_name in ("JSON", "UUID") or DUCKDB.family(type_name) in _JSON_TEXT_FAMILIES:
             types[key] = "VARCHAR"
     names = {f"c{index}": key for index, key in enumerate(types)}
+    source = DUCKDB.render("files/json", types=types, **reading)
+    used = {own: types[own] for each in wanted if (own := matching_name(each, list(types)))}
     return Cells(
-        DUCKDB.render("files/json", types=types, **reading),
+        source,
         names,
         lambda _name, _value: f'File "{name}"',
         typed=frozenset(column for column, key in names.items() if types[key] != "VARCHAR"),
+        by_name=lambda _: DUCKDB.render(
+            "files/checked_json", source=source, guess=guess, types=used
+        ),
     )
 
 

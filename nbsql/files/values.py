@@ -17,8 +17,15 @@ _PLAIN_NUMBERS = {"whole", "point", "point_or_thousands"}
 
 
 def typed_rows(
-    cells: Cells, survey: Survey, file: File, needs: Mapping[str, Family], known: KnownLevels | None
+    cells: Cells,
+    survey: Survey,
+    file: File,
+    needs: Mapping[str, Family],
+    known: KnownLevels | None,
+    *,
+    strict: bool = False,
 ) -> FileRows:
+    """With `strict`, it also suits cells that the survey has not seen, or fails on them."""
     names = list(cells.names.values())
     needed = {matching_name(name, names): name for name in needs}
     marks = set() if cells.stores_numbers else _decimal_marks(survey)
@@ -39,7 +46,7 @@ def typed_rows(
                 markers -= set(known(needed[name]))
             elif set(spelled) - BLANK == {"region"}:
                 markers -= {"NA"}
-        reader = _Reader(cells, file, column, spelled, need, markers, marks)
+        reader = _Reader(cells, file, column, spelled, need, markers, marks, strict)
         columns.append(reader.read())
         notes += _doubts_about_rows(cells, column, spelled)
         if need or not known:  # what becomes of the columns that a model ignores is no news
@@ -52,8 +59,9 @@ def typed_rows(
             'To keep such text as a level, give --missing "" (missing=[]).'
         )
     source = cells.source
-    if survey.filler_rows:
+    if survey.filler_rows or strict:
         source = render("without_filler", cells, file)
+    if survey.filler_rows:
         notes.append(f"Left out {counted(survey.filler_rows, 'row')}: empty, or the header again.")
     return FileRows(source, tuple(columns), tuple(notes))
 
@@ -90,6 +98,7 @@ class _Reader:
     markers: set[str]
     file_marks: set[str]
     """The decimal marks that the file's columns of numbers show."""
+    strict: bool
     notes: list[str] = field(default_factory=list)
     marked: str = ""
     """A usual marker that was read as missing, though it could be a level."""
@@ -147,13 +156,18 @@ class _Reader:
         return self._sql("text"), self.raw
 
     def _sql(self, reading: str, **variables: object) -> str:
-        is_padded = any(seen.is_padded for seen in self.spelled.values())
+        is_padded = self.strict or any(seen.is_padded for seen in self.spelled.values())
         # The survey lets a decimal pass unseen, even with spaces or where it is listed as missing.
         is_padded |= "point" in self.spelled and (reading == "text" or bool(self.file.missing))
         has_gaps = is_padded or "marker" in self.spelled or self.file.missing
         is_json = self.cells.typed is not None  # where "" is not NULL already
         missing = sorted({"", *self.markers}) if has_gaps or is_json else []
         variables |= {"x": self.raw, "is_padded": is_padded, "missing": missing}
+        variables |= {
+            "strict": self.strict,
+            "name": self.name,
+            "has_words": bool(self.strays & WORDS),
+        }
         return render("value", self.cells, self.file, reading=reading, **variables)
 
     def _example(self, among: Collection[str]) -> str:

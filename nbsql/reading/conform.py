@@ -12,7 +12,10 @@ from nbsql.terms import Value
 
 def value_of(runner: Runner, column: Column) -> Value:
     engine = runner.engine
-    return Value(engine.sql.readable(f"r.{engine.quote(column.name)}", column), column.family)
+    value = engine.sql.readable(f"r.{engine.quote(column.name)}", column)
+    if column.family is Family.DATE:
+        value = (engine.sql.utc_text if engine.is_zoned(column) else engine.sql.steady_time)(value)
+    return Value(value, column.family)
 
 
 def conformed(
@@ -27,18 +30,16 @@ def conformed(
     for name, family in needs.items():
         column = relation.column(name)
         value = value_of(runner, column)
-        if not _fits(column.family, family):
-            converted = _converted(
-                runner, value, family, known(name) if family is Family.TEXT else []
-            )
-            misfit = runner.query("infer/misfit", source=relation.sql, old=value, new=converted)
+        if not fits(column.family, family):
+            new = converted(runner, value, family, known, name)
+            misfit = runner.query("infer/misfit", source=relation.sql, old=value, new=new)
             if misfit:
                 raise NbsqlError(
                     f'Column "{column.name}" held {_HELD[family]} in training and is now '
                     f'{column.type}, with values such as "{misfit[0].value}" that cannot be '
                     "matched for certain. Cast it in a query, or train again."
                 )
-            value = converted
+            value = new
         if name in singles and value.family is Family.NUMBER and not engine.is_single(column):
             value = Value(engine.sql.from_single(engine.sql.as_double(value.sql)), value.family)
         # Where a column has no type, times keep their own spelling, and only dates are certain.
@@ -63,7 +64,7 @@ _HELD = {
 _COMPARED_AS_TEXT = {Family.TEXT, Family.DATE, Family.OTHER}
 
 
-def _fits(found: Family, needed: Family) -> bool:
+def fits(found: Family, needed: Family) -> bool:
     return (
         found is needed
         or Family.NULL in (found, needed)
@@ -72,9 +73,9 @@ def _fits(found: Family, needed: Family) -> bool:
     )
 
 
-def _converted(runner: Runner, value: Value, needed: Family, levels: Sequence[str]) -> Value:
+def converted(runner: Runner, value: Value, needed: Family, known: KnownLevels, name: str) -> Value:
     """An expression that is NULL for each value which has no certain match."""
-    sql = runner.engine.sql
+    sql, levels = runner.engine.sql, known(name) if needed is Family.TEXT else []
     text = runner.engine.level(value)
     if needed.is_numeric and value.family is Family.BOOLEAN:
         return Value(sql.number(value.sql, value.family), Family.NUMBER)
@@ -86,12 +87,12 @@ def _converted(runner: Runner, value: Value, needed: Family, levels: Sequence[st
         spellings = {level.lower(): level for level in levels}
         if len(spellings) == len(levels) and set(spellings) <= {"true", "false"}:
             return Value(sql.respelled(text, spellings), Family.TEXT)
-    if needed is Family.TEXT and value.family.is_numeric and _spell_numbers_plainly(levels):
+    if needed is Family.TEXT and value.family.is_numeric and spell_numbers_plainly(levels):
         return Value(text, Family.TEXT)
     return Value(sql.exact("NULL"), Family.NULL)
 
 
-def _spell_numbers_plainly(levels: Sequence[str]) -> bool:
+def spell_numbers_plainly(levels: Sequence[str]) -> bool:
     """False for 01234 or 3.0, whose spelling a number has lost, and where none is a number."""
     plain = []
     for level in levels:

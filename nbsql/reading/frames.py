@@ -1,6 +1,7 @@
 """Brings data that lives in Python into DuckDB: data frames, and rows of Python values."""
 
 import datetime
+import math
 import numbers
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from typing import Any
 
 from nbsql.columns import Column, Family
 from nbsql.engines.base import Row
-from nbsql.engines.duckdb import DUCKDB
+from nbsql.engines.duckdb import DUCKDB, as_text
 from nbsql.errors import NbsqlError, OptionError, require
 from nbsql.running.runner import Workspace
 
@@ -31,6 +32,8 @@ _TYPES: dict[type, str] = {
     list: "JSON",
     dict: "JSON",
 }
+_UNMISTAKABLE = {str, bytes, bool, uuid.UUID, datetime.date, datetime.time, datetime.timedelta}
+"""A column of one of these has the same SQL type in any sample."""
 
 
 def library_of(source: object) -> str:
@@ -45,7 +48,7 @@ def library_of(source: object) -> str:
 
 
 def register(workspace: Workspace, frame: Any) -> str:
-    """Let DuckDB read a frame in place, with a column of row positions. Returns its name."""
+    """Let DuckDB read a frame in place, with a column of row positions. Returns a FROM item."""
     library = library_of(frame)
     if library == "polars":
         require("pyarrow", extra="polars")
@@ -54,22 +57,61 @@ def register(workspace: Workspace, frame: Any) -> str:
         raise OptionError(f"A {type(frame).__name__} is not a table of columns. Give a data frame.")
     names = [str(name) for name in (frame.column_names if library == "pyarrow" else frame.columns)]
     check_distinct(names, "The data frame")
+    types: dict[str, str | None] = {}
     if library == "pandas":
         frame = frame.set_axis(names, axis="columns").copy(deep=False)
         for name in names:
             if is_span(frame[name].dtype):
                 frame[name] = spans_as_text(frame[name])
+            elif settled := _settled(frame[name]):
+                frame[name], types[name] = settled
         frame[POSITION] = range(len(frame))
     elif library == "polars":
         frame = frame.with_row_index(POSITION).to_arrow()
     else:
         pyarrow = require("pyarrow", extra="arrow")
-        frame = pyarrow.table(frame).append_column(POSITION, pyarrow.arange(0, len(frame)))
+        compute = require("pyarrow.compute", extra="arrow")
+        positions = compute.cumulative_sum(pyarrow.repeat(1, len(frame)), start=-1)
+        frame = pyarrow.table(frame).append_column(POSITION, positions)
     runner, name = workspace.runner, workspace.new_name()
     with runner.translating_errors(aborts=False):
         DUCKDB.native(runner).register(name, frame)
     workspace.on_close(lambda: runner.execute(DUCKDB.sql.drop_frame(name)))
-    return name
+    if not any(types.values()):
+        return name
+    return f"({DUCKDB.render('store/retyped', table=name, types=types)})"
+
+
+def _settled(column: Any) -> tuple[Any, str | None] | None:
+    """A column of Python objects in a form that leaves DuckDB nothing to guess from a sample, and
+    the type to cast it to. None for a column that is fine as it is."""
+    pandas = require("pandas", extra="pandas")
+    is_category = column.dtype.name == "category"
+    values = column.cat.categories if is_category else column
+    if values.dtype != object:
+        return None
+    kinds = set(map(type, values.dropna()))
+    if len(kinds) <= 1 and kinds <= _UNMISTAKABLE:
+        return None
+    if float in kinds and kinds <= {int, float}:
+        return column.to_numpy("float64", na_value=math.nan), None
+    if all(issubclass(kind, list | tuple | dict) or kind.__name__ == "ndarray" for kind in kinds):
+        return _nested(column.astype(object))
+    cells = [_plain(value) for value in column.to_numpy(object)]
+    samples: dict[type, Any] = {}
+    for value in cells:
+        _watch(samples, value)
+    texts = [None if value is None else as_text(value) for value in cells]
+    return pandas.Series(texts, column.index, object), _common_type(samples.values())
+
+
+def _nested(column: Any) -> tuple[Any, None]:
+    pandas, pyarrow = require("pandas", extra="pandas"), require("pyarrow", extra="pandas")
+    try:
+        array = pyarrow.array(column, from_pandas=True)
+    except pyarrow.ArrowException:  # their items have no common type
+        return column.map(str, na_action="ignore"), None
+    return pandas.Series(pandas.arrays.ArrowExtensionArray(array), column.index), None
 
 
 def is_span(dtype: Any) -> bool:
@@ -108,7 +150,7 @@ def _plain(value: Any) -> Any:
     kind = type(value)
     if kind.__module__ == "numpy" and value.ndim == 0:
         value = value.item()
-    is_nan = isinstance(value, float) and value != value
+    is_nan = value.is_nan() if kind is Decimal else isinstance(value, float) and value != value
     return None if is_nan or kind.__name__ in ("NAType", "NaTType") else value
 
 
@@ -119,17 +161,22 @@ def load_rows(workspace: Workspace, names: Sequence[str], rows: Iterable[Row]) -
     def watched() -> Iterator[Row]:
         for row in rows:
             for samples, value in zip(seen, row, strict=True):
-                kind = type(value)
-                if kind not in samples:
-                    samples[kind] = value
-                elif kind in (int, Decimal):
-                    samples[kind] = _covering(value, samples[kind])
+                _watch(samples, value)
             yield tuple(row)
 
     cells = [Column(f"cell_{index}", "VARCHAR", Family.TEXT) for index in range(len(names))]
     table = workspace.load(cells, watched())
     types = [_common_type(samples.values()) for samples in seen]
     return f"({DUCKDB.render('store/typed_cells', table=table, names=names, types=types)})"
+
+
+def _watch(samples: dict[type, Any], value: Any) -> None:
+    """Keep for each Python type a value whose SQL type holds all so far."""
+    kind = type(value)
+    if kind not in samples:
+        samples[kind] = value
+    elif kind in (int, Decimal):
+        samples[kind] = _covering(value, samples[kind])
 
 
 def _covering(value: Any, widest: Any) -> Any:

@@ -13,14 +13,15 @@ import sqlalchemy as sa
 from nbsql.columns import Column, Family, matching_name, no_such_column
 from nbsql.engines.duckdb import DUCKDB
 from nbsql.errors import DatabaseError, NbsqlError, OptionError
-from nbsql.files import File, KnownLevels, looks_like_file, read_file
+from nbsql.files import File, FileRows, KnownLevels, looks_like_file, read_file
+from nbsql.names import TableName
 from nbsql.reading import frames
 from nbsql.reading.frames import POSITION
 from nbsql.running import catalog, sqltext
 from nbsql.running.catalog import Entry
 from nbsql.running.connections import open_runner
 from nbsql.running.runner import Runner, Workspace
-from nbsql.running.sqltext import TableName
+from nbsql.running.sqltext import SqlText
 
 Source = Any
 """A table or view, a SELECT, a SQLAlchemy table or select, a file, a frame or a list of dicts."""
@@ -70,6 +71,10 @@ class Relation:
     notes: tuple[str, ...] = ()
     index: Any = None
     """A pandas frame's index."""
+    has_changed: Callable[[], bool] | None = None
+    """Whether it must be opened again. None for rows that are taken as they were."""
+    for_view: "Callable[[], Relation] | None" = None
+    """A file as a view must read it: whatever it holds later is read right, or is an error."""
 
     @property
     def names(self) -> list[str]:
@@ -153,33 +158,39 @@ def _table(runner: Runner, entry: Entry | None, name: str) -> Relation:
         raise catalog.no_such_table(runner, name)
     table = entry.table
     sql = runner.engine.quote(table)
-    reads = (entry, *(catalog.read_by(runner, entry.text) if entry.kind == "view" else ()))
+    reads = (entry, *(catalog.read_by(runner, entry.text, table) if entry.kind == "view" else ()))
     origin = Origin(str(table), "table", asdict(table))
-    return _over(reads, Relation(sql, _describe(runner, sql), entry.title, origin))
+    return _over(runner, reads, Relation(sql, _describe(runner, sql), entry.title, origin))
 
 
 def _query(runner: Runner, text: str) -> Relation:
-    query = sqltext.single_statement(text)
-    if query is None:
-        raise OptionError("A source is one SELECT, and this holds several statements.")
+    statement = SqlText(text, runner.engine.parser).trimmed()
+    if not statement.is_enclosable or statement.writes:
+        raise OptionError(
+            "A source is one SELECT, and this holds several statements, one that writes, or a "
+            "quote or parenthesis without its partner."
+        )
+    query = statement.text
     try:
+        runner.engine.check_select(runner, query)
         names = [column.name for column in runner.engine.describe(runner, query)]
         frames.check_distinct(names, "The query")
         columns = _describe(runner, f"(\n{query}\n)")
     except DatabaseError as error:
         raise DatabaseError(f"The source query failed. {error}") from error
     relation = Relation(f"(\n{query}\n)", columns, "The query", Origin(query, "query"))
-    relation = replace(relation, repeatable=sqltext.is_repeatable(query))
-    return _over(catalog.read_by(runner, query), relation)
+    relation = replace(relation, repeatable=statement.is_repeatable)
+    return _over(runner, catalog.read_by(runner, query), relation)
 
 
-def _over(reads: Sequence[Entry], relation: Relation) -> Relation:
-    views = [entry.text for entry in reads if entry.kind == "view"]
+def _over(runner: Runner, reads: Sequence[Entry], relation: Relation) -> Relation:
+    views = [SqlText(entry.text, runner.engine.parser) for entry in reads if entry.kind == "view"]
     return replace(
         relation,
         reads=tuple(reads),
         lasting=not any(entry.temporary for entry in reads),
-        repeatable=relation.repeatable and all(map(sqltext.is_repeatable, views)),
+        repeatable=relation.repeatable and all(view.is_repeatable for view in views),
+        has_changed=lambda: _describe(runner, relation.sql) != relation.columns,
     )
 
 
@@ -216,6 +227,10 @@ def _file(
 ) -> Relation:
     rows = read_file(file, needs, known)
     workspace.on_close(lambda: rows)  # a converted copy lives as long as `rows` does
+    return _file_relation(workspace.runner, file, rows)
+
+
+def _file_relation(runner: Runner, file: File, rows: FileRows) -> Relation:
     expressions = {column.name: column.value for column in rows.columns}
     kept, verbatim = {}, {}
     for index, column in enumerate(rows.columns):
@@ -227,11 +242,12 @@ def _file(
             expressions[verbatim[column.name]] = column.verbatim
     expressions[POSITION] = rows.position
     sql = f"({DUCKDB.render('store/columns_of', columns=expressions, source=rows.source)})"
+    strict = rows.for_view
     options = {name: value for name, value in asdict(file).items() if value is not None}
     path = Path(options.pop("path")).expanduser().absolute()
     return Relation(
         sql,
-        _describe(workspace.runner, sql),
+        _describe(runner, sql),
         f'File "{file.path}"',
         Origin(str(path), "file", options),
         lasting=rows.durable,
@@ -241,6 +257,8 @@ def _file(
         verbatim=verbatim,
         faults={column.name: column.fault for column in rows.columns if column.fault},
         notes=rows.notes,
+        has_changed=rows.has_changed,
+        for_view=(lambda: _file_relation(runner, file, strict())) if strict else None,
     )
 
 

@@ -25,7 +25,8 @@ def write_report(
     with Workspace(store.runner) as workspace:
         relation = None if source is None else Evaluate().open(workspace, store, version, source)
         origin = relation.origin if relation else version.definition.origin
-        with output_files.replacing(path, origin, replace=replace) as draft:
+        read = output_files.files_read(store.runner, origin)
+        with output_files.replacing(path, read, replace=replace) as draft:
             measured = quality.measure(workspace, store, version, relation, frame)
             text = page.render(entry, measured, distributions.read(store, version))
             draft.write_text(text, encoding="utf-8")

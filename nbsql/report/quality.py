@@ -91,7 +91,7 @@ def _scored(workspace: Workspace, store: Store, version: Version, relation: Rela
     actual = context.engine.level(context.values[label.name])
     notes = (*relation.notes, *question.notes(store.runner, context))
     return Judged(
-        save_scores(workspace, scorer, relation.sql, actual, choice),
+        save_scores(workspace, scorer, relation.sql, {"_actual": actual}, choice),
         version.labels,
         label,
         wide=choice.top is None,
@@ -112,7 +112,11 @@ def _evaluated(
             class_ids=[judged.classes.index(label) for label in only or ()],
         )
     as_text = replace(judged.label, family=Family.TEXT)
-    return runner.fetch(question.over(engine, rows, judged.classes, as_text, wide=judged.wide).sql)
+    return runner.fetch(
+        question.over(
+            engine, rows, judged.classes, as_text, wide=judged.wide, weighted=judged.weighted
+        ).sql
+    )
 
 
 def _baseline(supports: Sequence[int], *, is_binary: bool) -> dict[str, float]:

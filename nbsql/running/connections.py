@@ -2,19 +2,19 @@
 
 import os
 import re
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import sqlalchemy as sa
 
+from nbsql import locked_files
 from nbsql.engines import engine_named
 from nbsql.engines.duckdb_dialect import DriverConnection
 from nbsql.errors import DatabaseError, NbsqlError, OptionError, quoted, require
 from nbsql.running.runner import Runner
 
-_SQLITE_MAGIC = b"SQLite format 3\0"
 # A URL with a slip, or a driver's own connection string. As a file's name, it would be shown.
 _MEANT_AS_URL = re.compile(r"^[\w+]+:.*:.*@|\b(password|pwd|token)\s*=", re.IGNORECASE)
 
@@ -24,7 +24,10 @@ def open_runner(database: Any = None, schema: str | None = None) -> Runner:
         connection = _connect(database, cleanup)
         dialect = connection.dialect
         engine = engine_named("mariadb" if getattr(dialect, "is_mariadb", False) else dialect.name)
-        return Runner(connection, engine, cleanup.pop_all(), schema)
+        runner = Runner(connection, engine, schema)
+        runner.engine = engine.as_installed(runner)
+        runner.cleanup.push(cleanup.pop_all())
+        return runner
 
 
 def url_of(database: str | os.PathLike[str] | sa.URL) -> sa.URL:
@@ -51,18 +54,18 @@ def url_of(database: str | os.PathLike[str] | sa.URL) -> sa.URL:
 
 
 def _file_url(path: Path) -> sa.URL:
-    if path.is_file():
-        with path.open("rb") as file:
-            head = file.read(len(_SQLITE_MAGIC))
-        is_sqlite = head == _SQLITE_MAGIC or not head
-        if not is_sqlite and head[8:12] != b"DUCK":
-            raise NbsqlError(
-                f'"{path}" is not a DuckDB or SQLite database. '
-                "To read a data file, give it as the source."
-            )
-    else:
-        is_sqlite = path.suffix.lower() in (".sqlite", ".sqlite3")
-    return sa.URL.create("sqlite+pysqlite" if is_sqlite else "duckdb+nbsql", database=str(path))
+    name = "sqlite" if path.suffix.lower() in (".sqlite", ".sqlite3") else "duckdb"
+    # Windows lets nobody read a file that DuckDB holds. The engine will say who does.
+    with suppress(PermissionError):
+        if path.is_file():
+            start = locked_files.first_bytes(path)
+            name = (locked_files.engine_of(start) or "") if start else "sqlite"
+    if not name:
+        raise NbsqlError(
+            f'"{path}" is not a DuckDB or SQLite database. '
+            "To read a data file, give it as the source."
+        )
+    return sa.URL.create(f"{name}+{engine_named(name).driver}", database=str(path))
 
 
 def _connect(database: Any, cleanup: ExitStack) -> sa.Connection:
@@ -76,7 +79,9 @@ def _connect(database: Any, cleanup: ExitStack) -> sa.Connection:
         if engine_named(pool.dialect.name).in_process:
             sa.event.listen(pool, "handle_error", _keep_open_after_interrupt)
     try:
-        connection = cleanup.enter_context(pool.connect())
+        is_embedded = pool.dialect.name in ("duckdb", "sqlite")
+        with locked_files.OPENING if is_embedded else nullcontext():
+            connection = cleanup.enter_context(pool.connect())
     except sa.exc.DBAPIError as error:
         cause = engine_named(pool.dialect.name).explain(error.orig or error)
         raise DatabaseError(f"Cannot open the database. {cause}") from error

@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,9 +17,7 @@ _log = logging.getLogger("nbsql")
 
 
 class Runner:
-    def __init__(
-        self, connection: sa.Connection, engine: Engine, cleanup: ExitStack, schema: str | None
-    ) -> None:
+    def __init__(self, connection: sa.Connection, engine: Engine, schema: str | None) -> None:
         self.connection = connection
         self.engine = engine
         self.schema = schema
@@ -27,9 +25,12 @@ class Runner:
         self.joined = False
         """Whether statements are running in a transaction that the caller began."""
         self.closed = False
-        self._cleanup = cleanup
+        self.cleanup = ExitStack()
+        """What closing it closes."""
         self._thread_lock = threading.RLock()
         self._in_transaction = False
+        self._is_writing = False
+        self._is_chained = False
         self._workspaces: set[Workspace] = set()
 
     @property
@@ -90,7 +91,7 @@ class Runner:
             raise
         except Exception as error:
             cause = getattr(error, "orig", None) or error
-            if self.engine.is_interrupt(cause):
+            if self.engine.is_interrupt(self, cause):
                 self.engine.cancel(self)
                 raise KeyboardInterrupt from None
             dbapi: Any = self.connection.dialect.loaded_dbapi
@@ -136,7 +137,25 @@ class Runner:
                 self._close_abandoned()
                 stack.enter_context(self.translating_errors())
                 self._begin(stack, lock)
+            elif lock and not self._is_writing:
+                self._go_on_writing(stack, lock)
             yield
+
+    def one_session(self) -> AbstractContextManager[None]:
+        """Keep the transactions inside on one session of the server, with its scratch tables."""
+        return self.reading() if self.engine.may_be_pooled else nullcontext()
+
+    def _go_on_writing(self, stack: ExitStack, lock: str) -> None:
+        """A pooler hands the session on when no transaction is open, so one follows the other."""
+        assert self.engine.may_be_pooled
+        if not self.joined:
+            self.execute(self.engine.sql.commit_and_chain())
+            self._is_chained = True
+            self.engine.begin(self, writing=True)
+        stack.enter_context(self.savepoint())
+        self.engine.lock_in_transaction(self, lock)
+        self._is_writing = True
+        stack.callback(setattr, self, "_is_writing", False)
 
     def _begin(self, stack: ExitStack, lock: str | None) -> None:
         if self.connection.invalidated and self.connection.in_transaction():
@@ -145,24 +164,38 @@ class Runner:
                 "The connection was lost, and your open transaction with it. "
                 "Roll it back, then repeat its work."
             )
-        self.joined = False
+        self.joined = self._is_chained = False
         joined = self.engine.in_transaction(self.connection)
         # SQLAlchemy begins at any statement. Unless the caller's did that, it must end here too.
         ours = not self.connection.in_transaction()
         if ours:
-            stack.push(_ending(self.connection))
+            stack.push(self._ending(self.connection))
+        stack.enter_context(self.engine.with_usual_settings(self, joined=joined))
         if lock:
             stack.enter_context(self.engine.lock(self, lock))
         if ours or not joined:
-            stack.push(_ending(self.connection if ours else self.driver))
+            stack.push(self._ending(self.connection if ours else self.driver))
         self.joined = joined
-        self._in_transaction = True
+        self._in_transaction, self._is_writing = True, lock is not None
         stack.callback(setattr, self, "_in_transaction", False)
         self.engine.begin(self, writing=lock is not None)
         if joined:
             stack.enter_context(self.savepoint())
         if lock:
             self.engine.lock_in_transaction(self, lock)
+
+    def _ending(self, connection: Any) -> Callable[..., None]:
+        def end(failure: object, *_: object) -> None:
+            if not failure:
+                connection.commit()
+                return
+            if self._is_chained:  # a savepoint has undone its work, and scratch tables were dropped
+                with suppress(Exception):
+                    connection.commit()
+            with suppress(Exception):  # a lost connection has rolled back already
+                connection.rollback()
+
+        return end
 
     def _close_abandoned(self) -> None:
         # Not in the transaction that follows, whose rollback would bring their tables back.
@@ -193,18 +226,7 @@ class Runner:
             for workspace in list(self._workspaces):
                 workspace.close()
             self.closed = True
-            self._cleanup.close()
-
-
-def _ending(connection: Any) -> Callable[..., None]:
-    def end(failure: object, *_: object) -> None:
-        if failure:
-            with suppress(Exception):  # a lost connection has rolled back already
-                connection.rollback()
-        else:
-            connection.commit()
-
-    return end
+            self.cleanup.close()
 
 
 class Workspace:
@@ -215,18 +237,25 @@ class Workspace:
         self.abandoned = False
         """Set by a finalizer, which may run at any moment and so must run no statement."""
         self._undo: list[Callable[[], object]] = []
-        runner._workspaces.add(self)
+        self._session = ExitStack()
 
     def __enter__(self) -> "Workspace":
+        self._session.enter_context(self.runner.one_session())
+        self._session.callback(self.close)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, *failure: Any) -> None:
+        self._session.__exit__(*failure)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._undo
 
     def new_name(self) -> str:
         return f"nbsql_scratch_{new_id()}"
 
     def on_close(self, undo: Callable[[], object]) -> None:
+        self.runner._workspaces.add(self)
         self._undo.append(undo)
 
     def save(self, select: str) -> str:
@@ -252,8 +281,9 @@ class Workspace:
 
     def close(self) -> None:
         self.runner._workspaces.discard(self)
-        if self._undo:
+        undo, self._undo = self._undo, []
+        if undo:
             # Scratch tables end with the connection anyway, and an error here would hide another.
             with suppress(NbsqlError, sa.exc.SQLAlchemyError), self.runner.reading():
-                while self._undo:
-                    self._undo.pop()()
+                while undo:
+                    undo.pop()()

@@ -1,120 +1,136 @@
-"""The little that nbsql reads out of SQL text: names, the tables in a query, and its form."""
+"""What nbsql reads out of users' SQL, with SQLGlot. Where that fails, it assumes the worst.
+
+No parser sees through a macro or a function, so the engines have checks of their own as well.
+"""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING
 
-_TOKEN = re.compile(
-    r"""(?P<comment> --[^\n]* | /\*.*?\*/ )
-      | '(?:[^']|'')*' | "(?:[^"]|"")*" | `(?:[^`]|``)*` | [\w$]+ | \S""",
-    re.VERBOSE | re.DOTALL,
+from nbsql.names import TableName
+
+if TYPE_CHECKING:
+    from sqlglot.tokens import Token  # type: ignore[attr-defined]
+
+_QUERY = re.compile(
+    r"(?>\s+|--[^\n]*|/\*.*?\*/)*(\(|(select|with|from|values)(?![\w$]))(?>\s+|--.*?\n|/\*.*?\*/)*[^./-]",
+    re.IGNORECASE | re.DOTALL,
 )
-_QUERY_OPENERS = {"select", "with", "from", "values", "("}
-_ENDS_FROM = {"select", "where", "group", "having", "order", "window", "qualify", "limit"}
+_WRITES = {"INSERT", "UPDATE", "DELETE", "MERGE"}
 # These make a query costly to run again, or let it return other rows each time.
-_UNREPEATABLE = {"distinct", "fetch", "group", "join", "limit", "order", "sample", "tablesample"}
+_UNREPEATABLE = {"DISTINCT", "FETCH", "GROUP_BY", "JOIN", "LIMIT", "ORDER_BY", "TABLE_SAMPLE"}
 _PLAIN_BEFORE_PARENTHESIS = {
     *("and", "as", "else", "from", "in", "not", "or", "select", "then", "when", "where"),
     *("abs", "cast", "coalesce", "hash", "lower", "mod", "nullif", "read_parquet", "trim", "upper"),
 }
 
 
-@dataclass(frozen=True)
-class TableName:
-    name: str
-    schema: str | None = None
-    catalog: str | None = None
+def is_query(text: str) -> bool:
+    """Whether a source was meant as a query. A table's name does not wait for SQLGlot's import."""
+    return bool(_QUERY.match(text))
 
-    @classmethod
-    def parse(cls, text: str) -> "TableName":
-        """Read name, schema.name or catalog.schema.name. A part may be in double quotes."""
-        part = r'"(?:[^"]|"")+"|[^.]+'
-        if not re.fullmatch(rf"(?:{part})(?:\.(?:{part})){{0,2}}", text):
-            return cls(text)
-        return cls(*(_unquote(found) for found in re.findall(rf"({part})(?:\.|\Z)", text)[::-1]))
+
+@dataclass(frozen=True)
+class SqlText:
+    text: str
+    dialect: str
+    """As SQLGlot names it."""
+
+    @cached_property
+    def _tokens(self) -> "list[Token]":
+        """Empty where a quote or a comment does not end."""
+        import sqlglot
+
+        try:
+            return sqlglot.tokenize(self.text, self.dialect)
+        except sqlglot.errors.TokenError:
+            return []
+
+    @cached_property
+    def _kinds(self) -> list[str]:
+        return [token.token_type.name for token in self._tokens]
+
+    def trimmed(self) -> "SqlText":
+        """Without its closing semicolons and comments."""
+        ends = [token.end for token in self._tokens if token.token_type.name != "SEMICOLON"]
+        return SqlText(self.text[: ends[-1] + 1], self.dialect) if ends else self
 
     @property
-    def parts(self) -> list[str]:
-        return [part for part in (self.catalog, self.schema, self.name) if part is not None]
+    def is_enclosable(self) -> bool:
+        """Whether all of it stays inside a pair of parentheses that is put around it."""
+        kinds = self._kinds
+        depths = list(accumulate((kind == "L_PAREN") - (kind == "R_PAREN") for kind in kinds))
+        comments = (comment for token in self._tokens for comment in token.comments)
+        # MySQL runs what stands in /*! … */.
+        hides_code = self.dialect == "mysql" and any(c.startswith(("!", "M!")) for c in comments)
+        is_balanced = bool(kinds) and min(depths) >= 0 and depths[-1] == 0
+        return is_balanced and "SEMICOLON" not in kinds and not hides_code
 
-    def __str__(self) -> str:
-        return ".".join(self.parts)
+    @property
+    def writes(self) -> bool:
+        """Whether a statement that changes rows follows or stands in a WITH clause."""
+        kinds = self._kinds
+        return any(
+            before in ("L_PAREN", "R_PAREN")
+            and kind in _WRITES
+            and ((kind, after) in {("INSERT", "INTO"), ("DELETE", "FROM")} or "SET" in kinds)
+            for before, kind, after in zip(kinds, kinds[1:], kinds[2:], strict=False)
+        )
 
+    @cached_property
+    def _query(self) -> "list[Token]":
+        """Some catalogs give a view's text with its CREATE VIEW … AS."""
+        is_definition = self._kinds[:1] == ["CREATE"] and "ALIAS" in self._kinds
+        return self._tokens[self._kinds.index("ALIAS") + 1 :] if is_definition else self._tokens
 
-def _unquote(word: str) -> str:
-    mark = word[0]
-    is_quoted = len(word) > 2 and mark in '"`' and word[-1] == mark
-    return word[1:-1].replace(mark * 2, mark) if is_quoted else word
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a query only picks rows and columns, so that each run is cheap and the same."""
+        words = [(token.token_type.name, token.text.lower()) for token in self._query]
+        return (
+            bool(words)
+            and _UNREPEATABLE.isdisjoint(self._kinds)
+            and not any(
+                (
+                    kind == "L_PAREN"
+                    and word.isidentifier()
+                    and word not in _PLAIN_BEFORE_PARENTHESIS
+                )
+                or (word == "from" and kind == "STRING" and not following.endswith(".parquet"))
+                or following == "sample"
+                for (_, word), (kind, following) in pairwise(words)
+            )
+        )
 
+    @property
+    def words(self) -> set[str]:
+        """Its names, keywords and texts, without their quotes."""
+        return {token.text for token in self._query}
 
-def _matches(sql: str) -> Iterator[re.Match[str]]:
-    return (match for match in _TOKEN.finditer(sql) if not match["comment"])
+    @property
+    def tables(self) -> set[TableName]:
+        """Every name that may stand for a table. Some may be CTEs or files."""
+        from sqlglot import Dialect, errors, exp
 
+        try:
+            trees = Dialect.get_or_raise(self.dialect).parser().parse(self._query, self.text)
+        except (errors.SqlglotError, RecursionError):
+            return self._all_names()
+        names = set()
+        for table in (table for tree in trees if tree for table in tree.find_all(exp.Table)):
+            if table.name:
+                names.add(TableName(table.name, table.db or None, table.catalog or None))
+            else:  # a function, such as query_table('name')
+                names |= {TableName.parse(text.name) for text in table.find_all(exp.Literal)}
+        return names
 
-def _tokens(sql: str) -> list[str]:
-    return [match[0] for match in _matches(sql)]
-
-
-def is_query(text: str) -> bool:
-    words = _tokens(text)
-    return len(words) > 1 and words[0].lower() in _QUERY_OPENERS and words[1] not in "./-"
-
-
-def single_statement(sql: str) -> str | None:
-    """The query without its closing semicolon and comments, or None if it is several."""
-    matches = list(_matches(sql))
-    while matches[-1][0] == ";":
-        matches.pop()
-    return None if any(match[0] == ";" for match in matches) else sql[: matches[-1].end()]
-
-
-def is_one_expression(sql: str) -> bool:
-    """Whether the text stays inside a pair of parentheses that is put around it."""
-    tokens = _tokens(sql)
-    depths = list(accumulate((token == "(") - (token == ")") for token in tokens))
-    return bool(tokens) and ";" not in tokens and min(depths) >= 0 and depths[-1] == 0
-
-
-def is_repeatable(sql: str) -> bool:
-    """Whether a query only picks rows and columns, so that each run is cheap and the same."""
-    words = [token.lower() for token in _tokens(sql)]
-    start = next((i for i, word in enumerate(words) if word in ("select", "from")), 0)
-    return _UNREPEATABLE.isdisjoint(words) and not any(
-        (second == "(" and first.isidentifier() and first not in _PLAIN_BEFORE_PARENTHESIS)
-        or (first == "from" and second.startswith("'") and not second.endswith(".parquet'"))
-        for first, second in pairwise(words[start:])
-    )
-
-
-def tables_named(sql: str) -> set[TableName]:
-    """Every name that stands where a table can. Some may be CTEs or functions."""
-    tokens = [*_tokens(sql), ""]
-    names = set()
-    in_from = [False]  # one entry for each open parenthesis
-    for index, token in enumerate(tokens[:-1]):
-        word = token.lower()
-        starts_item = word in ("from", "join") or (in_from[-1] and word in ",(")
-        if word == "(":
-            in_from.append(in_from[-1])
-        elif word == ")":
-            in_from = in_from[:-1] or [False]
-        elif word == "from" or word in _ENDS_FROM:
-            in_from[-1] = word == "from"
-        if starts_item and re.match(r'[\w"`]', tokens[index + 1]):
-            end = index + 2
-            while tokens[end] == "." and end < index + 6:
-                end += 2
-            names.add(TableName(*map(_unquote, tokens[index + 1 : end : 2][::-1])))
-    return names
-
-
-def count_columns(select: str) -> int:
-    """How many columns a SELECT lists."""
-    depth, columns = 0, 1
-    for token in _tokens(select):
-        depth += (token == "(") - (token == ")")
-        if depth == 0 and token == "FROM":
-            break
-        columns += depth == 0 and token == ","
-    return columns
+    def _all_names(self) -> set[TableName]:
+        chains: list[list[str]] = []
+        for before, token in pairwise(self._query):
+            if before.text == "." and chains:
+                chains[-1].append(token.text)
+            elif token.text != ".":
+                chains.append([token.text])
+        return {TableName(*chain[::-1][:3]) for chain in chains if re.search(r"\w", chain[-1])}

@@ -7,13 +7,15 @@ import sqlalchemy as sa
 from nbsql import resources
 from nbsql.engines import Engine
 from nbsql.errors import NbsqlError
+from nbsql.names import TableName
+from nbsql.running import catalog
 from nbsql.running.runner import Runner
-from nbsql.running.sqltext import TableName
 
 REVISION_TABLE = "nbsql_alembic_version"
 # Read from the file names, since importing Alembic takes longer than most commands do.
 _REVISIONS = sorted(path.name[:4] for path in resources.MIGRATIONS.glob("versions/*.py"))
 _SMALL_CELLS = 1_000_000
+_CLOSED = "nbsql has revoked the default privileges on its tables."
 
 
 @dataclass(frozen=True)
@@ -39,9 +41,10 @@ class Tables:
 
 
 class Schema:
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, beside: TableName | None = None) -> None:
         self._runner = runner
-        self._home = runner.engine.place(runner, TableName(REVISION_TABLE, runner.schema))
+        beside = beside or TableName("", runner.schema)
+        self._home = runner.engine.place(runner, beside.beside(REVISION_TABLE))
         self.tables = Tables(
             **{
                 table.name: runner.engine.quote(self.name_of(f"nbsql_{table.name}"))
@@ -50,7 +53,7 @@ class Schema:
         )
 
     def name_of(self, table: str) -> TableName:
-        return TableName(table, self._home.schema, self._home.catalog)
+        return self._home.beside(table)
 
     def revision(self) -> str | None:
         """None where no model has been trained."""
@@ -69,8 +72,21 @@ class Schema:
     def tidy(self) -> None:
         self._runner.engine.tidy(self._runner, self._home.schema)
 
+    def close_to_default_roles(self) -> list[str]:
+        """Once, so that a later GRANT stands. Returns the roles that lost their rights."""
+        runner, log = self._runner, self.name_of("nbsql_models")
+        entry = catalog.find(runner, log)
+        if not entry or _CLOSED in entry.text:
+            return []
+        names = [*(table.name for table in fields(Tables)), "level_lift", "model_summary"]
+        tables = [self._home, *(self.name_of(f"nbsql_{name}") for name in names)]
+        if roles := runner.engine.revoke_default_grants(runner, tables):
+            comment = f"{entry.text} {_CLOSED}".lstrip()
+            runner.alter(runner.engine.set_comment(runner, log, None, comment))
+        return roles
+
     def upgrade(self) -> None:
-        if self.revision() == _REVISIONS[-1]:
+        if (revision := self.revision()) == _REVISIONS[-1]:
             return
         from alembic import command, config
 
@@ -86,9 +102,14 @@ class Schema:
                 "connection": runner.connection,
                 "version_table": REVISION_TABLE,
                 "schema": home,
+                "revision": revision,
             }
         )
         settings.set_main_option("script_location", str(resources.MIGRATIONS).replace("%", "%%"))
         with runner.translating_errors():
             command.upgrade(settings, "head")
         runner.resume_after_ddl()
+        if engine.updates_rows:
+            runner.execute(
+                engine.sql.delete(engine.quote(self._home), "version_num", _REVISIONS[:-1])
+            )

@@ -14,22 +14,30 @@ from nbsql.counting.training_rows import ClassCount
 from nbsql.errors import NbsqlError, suggestion
 from nbsql.features import KINDS
 from nbsql.files import KnownLevels
+from nbsql.names import TableName
 from nbsql.options import Options
 from nbsql.reading.sources import Origin
 from nbsql.running.runner import Runner
 from nbsql.storage import parameters
+from nbsql.storage.home import Home
 from nbsql.storage.schema import Schema, Tables
 from nbsql.storage.version import Definition, LogEntry, Version
 
 
 class Store:
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, beside: TableName | None = None) -> None:
+        """By default, the model tables are in the runner's schema."""
         self.runner = runner
+        self._beside = beside
         self._latest: dict[str, Version] = {}
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(self.runner)
+        return Schema(self.runner, self._beside)
+
+    @cached_property
+    def home(self) -> Home:
+        return Home(self.runner, self.schema.name_of("nbsql_models"))
 
     @property
     def tables(self) -> Tables:
@@ -38,7 +46,7 @@ class Store:
     def writing(self) -> AbstractContextManager[None]:
         return self.runner.writing(lock="models")
 
-    def rows(self, table: str, *, order: str, **where: object) -> Sequence[Any]:
+    def rows(self, table: str, *, order: Sequence[str], **where: object) -> Sequence[Any]:
         if table == self.tables.models:  # the one table whose rows can join an old partition
             self.runner.run(self.runner.engine.sql.refresh(table))
         return self.runner.query("store/rows", table=table, where=where, order=order)
@@ -48,13 +56,14 @@ class Store:
     def names(self) -> list[str]:
         if self.schema.revision() is None:
             return []
-        return sorted({row.model for row in self.rows(self.tables.models, order="sequence")})
+        return sorted({row.model for row in self.rows(self.tables.models, order=["sequence"])})
 
     def log(self, model: str) -> Sequence[Any]:
         """A model's rows in nbsql_models, oldest first."""
         if self.schema.revision() is None:
             return []
-        return self.rows(self.tables.models, order="sequence", model=model)
+        rows = self.rows(self.tables.models, order=["sequence"], model=model)
+        return [row for row in rows if row.model == model]  # format 0001 has DuckDB's collation
 
     def current(self, model: str) -> LogEntry:
         log = self.log(model)
@@ -65,6 +74,11 @@ class Store:
             raise NbsqlError(f'There is no model "{model}". {hint}')
         return self.entry(log[-1])
 
+    def model_id(self, model: str) -> str | None:
+        """None where there is no such model."""
+        log = self.log(model)
+        return json.loads(log[-1].options).get("model_id", "") if log else None
+
     def entry(self, row: Any) -> LogEntry:
         version = self._latest.get(row.model)
         if version is None or version.id != row.version_id:
@@ -74,13 +88,16 @@ class Store:
     def _read_version(self, row: Any) -> Version:
         runner, tables = self.runner, self.tables
         label = Column(row.target, row.label_type, Family(row.label_family))
-        features = self.rows(tables.features, order="feature_id", version_id=row.version_id)
+        features = self.rows(tables.features, order=["feature_id"], version_id=row.version_id)
         classes = parameters.read_classes(runner, tables, row.version_id, label)
+        options, details = json.loads(row.options), json.loads(row.source_details)
+        origin = Origin(row.source, details["kind"], details["options"])
         definition = Definition(
             model=row.model,
-            options=Options(**json.loads(row.options)),
+            model_id=options.pop("model_id", ""),
+            options=Options(**options),
             label=label,
-            origin=Origin(row.source, **json.loads(row.source_details)),
+            origin=self.home.source(origin, details.get("home")),
             features={
                 each.feature_id: KINDS[each.kind].from_settings(json.loads(each.settings))
                 for each in features
@@ -118,15 +135,20 @@ class Store:
 
         return levels_of
 
-    def tally(self, version: Version) -> Tally:
+    def tally(self, version: Version, tables: Tables | None = None) -> Tally:
+        """`tables` may stand in for the store's own."""
         moments: dict[int, dict[str, Moments]] = {}
-        for row in self.rows(self.tables.numeric_stats, order="feature_id", version_id=version.id):
+        for row in self.rows(
+            self.tables.numeric_stats, order=["feature_id"], version_id=version.id
+        ):
             found = Moments(
                 row.row_count, row.weight, row.mean, row.variance, row.mean_rest, row.roundoff
             )
             moments.setdefault(row.feature_id, {})[row.label] = found
         counts = self.runner.engine.render(
-            "store/rows", table=self.tables.value_counts, where={"version_id": version.id}
+            "store/rows",
+            table=(tables or self.tables).value_counts,
+            where={"version_id": version.id},
         )
         return Tally(version.classes, moments, f"({counts})")
 
@@ -139,11 +161,14 @@ class Store:
             name: value
             for name, value in asdict(definition.options).items()
             if name not in ("features", "exclude")
-        }
+        } | {"model_id": definition.model_id}
+        origin = definition.origin
         row = (
             *(definition.model, entry.sequence, entry.number, action, entry.trained_at),
-            *(version.rows, *astuple(definition.label), definition.origin.text),
-            json.dumps({"kind": definition.origin.kind, "options": definition.origin.options}),
+            *(version.rows, *astuple(definition.label), origin.text),
+            json.dumps(
+                {"kind": origin.kind, "options": origin.options, "home": self.home.of(origin)}
+            ),
             *(json.dumps(options, ensure_ascii=False), json.dumps(definition.notes)),
             *(json.dumps(definition.batches), definition.last_batch),
             *(version.layout, entry.previous_id, version.id),

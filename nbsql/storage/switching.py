@@ -12,11 +12,19 @@ from nbsql.ids import new_id
 from nbsql.storage import parameters
 from nbsql.storage.store import Store
 from nbsql.storage.version import Definition, LogEntry, Version
-from nbsql.writing import views
+from nbsql.writing import destinations, views
 
 
 def publish(store: Store, definition: Definition, counts: Tally, action: str) -> LogEntry:
     """Store a tally as the model's next version. The caller holds the writer's lock."""
+    entry = _published(store, definition, counts, action)
+    if counts.has_hidden_rows and (roles := store.schema.close_to_default_roles()):
+        note = destinations.closed_note("the model tables", roles)
+        return with_notes(entry, (*entry.version.definition.notes, note))
+    return entry
+
+
+def _published(store: Store, definition: Definition, counts: Tally, action: str) -> LogEntry:
     runner = store.runner
     levels = parameters.checked_levels(runner, definition, counts)
     log = store.log(definition.model)
@@ -27,12 +35,14 @@ def publish(store: Store, definition: Definition, counts: Tally, action: str) ->
         and old.version.definition == definition
         and tally.are_same(runner, store.tally(old.version), counts)
     ):
+        store.schema.upgrade()
         repair(store, old.version)
         note = f"Nothing changed, so the model stays at version {old.number}."
         return with_notes(old, (*definition.notes, note))
 
     store.schema.upgrade()
     version_id = new_id()
+    definition = replace(definition, model_id=old.version.definition.model_id if old else new_id())
     with _undoing(store, version_id):
         sink = parameters.Stored(runner, store.tables)
         version = parameters.write(sink, version_id, definition, counts, levels)
@@ -45,8 +55,8 @@ def publish(store: Store, definition: Definition, counts: Tally, action: str) ->
         )
         if old:
             entry = with_notes(entry, (*definition.notes, _difference(old, entry, action)))
-        changes, entry = _planned(store, old, entry)
-    return _switch(store, entry, action, changes)
+        changes, notes = _planned(store, old, entry)
+    return _switch(store, entry, action, changes, notes)
 
 
 def roll_back(store: Store, model: str) -> LogEntry:
@@ -56,8 +66,7 @@ def roll_back(store: Store, model: str) -> LogEntry:
         raise NbsqlError(f'Model "{model}" has no earlier version to go back to.')
     store.schema.upgrade()
     entry = replace(store.entry(rows[0]), sequence=old.sequence + 1, previous_id=old.version.id)
-    changes, entry = _planned(store, old, entry)
-    return _switch(store, entry, "rollback", changes)
+    return _switch(store, entry, "rollback", *_planned(store, old, entry))
 
 
 def drop(store: Store, model: str) -> None:
@@ -78,22 +87,24 @@ def repair(store: Store, version: Version) -> None:
 
 def _planned(
     store: Store, old: LogEntry | None, entry: LogEntry
-) -> tuple[list[views.Change], LogEntry]:
+) -> tuple[list[views.Change], list[str]]:
     if old is None:
-        return [], entry
+        return [], []
     following = views.standing(views.recorded(store, model=entry.version.definition.model))
-    changes, notes = views.plan_refresh(store, old.version, entry.version, following)
-    return changes, with_notes(entry, (*entry.version.definition.notes, *notes))
+    return views.plan_refresh(store, old.version, entry.version, following)
 
 
-def _switch(store: Store, entry: LogEntry, action: str, changes: list[views.Change]) -> LogEntry:
+def _switch(
+    store: Store, entry: LogEntry, action: str, changes: list[views.Change], notes: list[str]
+) -> LogEntry:
+    """The notes on views are not stored, since they may quote a view's query."""
     store.append(entry, action)
     views.apply(store, changes)
     if action == "forget":  # even those that a view with a missing source still names
         log = store.log(entry.version.definition.model)
         store.remove({row.version_id for row in log} - {entry.version.id})
     _clean_up(store)
-    return entry
+    return with_notes(entry, (*entry.version.definition.notes, *notes))
 
 
 @contextmanager
@@ -111,7 +122,7 @@ def _clean_up(store: Store) -> None:
     store.schema.tidy()
     if unused := store.unused_versions():
         recorded = views.recorded(store)
-        texts = [view.entry.text for view in recorded if view.stands and view.entry]
+        texts = [view.entry.text for view in recorded if view.entry]
         store.remove([each for each in unused if not any(each in text for text in texts)])
         views.forget_replaced(store, recorded)
 

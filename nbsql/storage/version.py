@@ -29,6 +29,8 @@ class Definition:
     """The named updates and forgettings since it was trained, each as action:name."""
     last_batch: str | None = field(default=None, compare=False)
     """A digest of the latest one's action and rows."""
+    model_id: str = field(default="", compare=False)
+    """Tells it from a dropped model of its name. Empty for one that began in format 0001."""
 
     @property
     def needs(self) -> dict[str, Family]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from nbsql import labels
 from nbsql.answering.scoring import Choice
-from nbsql.counting import folds
+from nbsql.counting import dealing, folds
+from nbsql.counting.dealing import Dealt
 from nbsql.counting.training_rows import ClassCount, TrainingRows
 from nbsql.features import Categorical, Feature, Text
 from nbsql.features.base import NumberFeature
@@ -38,10 +39,11 @@ def draw(
     engine, features = rows.runner.engine, list(plain.features.values())
     ordered = labels.in_order(classes, plain.label.family)
     if rows.size > (size := sample_size(len(features), len(classes))):
-        rows = folds.deal(rows, keep=size)
+        rows = dealing.draw(rows, size)
     texts = [f for f in features if isinstance(f, Text) and 2 <= len(classes) <= MAX_CLASSES]
     if texts:
-        rows = folds.deal(rows)
+        dealt = dealing.deal(rows, _TEXT_FOLDS, [text.column for text in texts], splits=False)
+        rows = dealt.rows
     simple = [feature for feature in features if not isinstance(feature, Text)]
     expressions = [
         engine.sql.finite(feature.number(engine, rows.values))
@@ -50,7 +52,7 @@ def draw(
         for feature in simple
     ]
     select = rows.select(
-        rows.label_text, rows.weight or "1", folds.TURN if texts else "0", *expressions
+        rows.label_text, rows.weight or "1", dealing.TURN if texts else "0", *expressions
     )
     found, weights, turns, *cells = zip(*rows.runner.fetch(select), strict=True)
 
@@ -60,7 +62,7 @@ def draw(
     order = np.lexsort([np.array(turns), *(column.values for column in columns), *keys[::-1]])
     incomplete = {f.column for f, values in zip(simple, cells, strict=True) if None in values}
     for text in texts:
-        scores = _held_out_scores(plain, text, rows, tables, class_ids)
+        scores = _held_out_scores(plain, text, dealt, tables, class_ids)
         columns.append(SampleColumn(text.column, "fixed", scores[np.array(turns, int) - 1]))
     places = {feature.column: index for index, feature in enumerate(features)}
     columns.sort(key=lambda column: places[column.name])
@@ -85,18 +87,18 @@ def _column(feature: Feature, values: Sequence[Any]) -> SampleColumn:
 
 
 def _held_out_scores(
-    plain: Definition, text: Text, rows: TrainingRows, tables: Tables, class_ids: dict[str, int]
+    plain: Definition, text: Text, dealt: Dealt, tables: Tables, class_ids: dict[str, int]
 ) -> Array:
     """By turn and class: a text's log-likelihood under a model that has not seen the row."""
-    options = replace(plain.options, priors="uniform")
+    rows, options = dealt.rows, replace(plain.options, priors="uniform")
     alone = replace(plain, options=options, features={1: text})
     scores = np.full((rows.size * 2, len(class_ids)), np.nan)
-    for fold in folds.held_out(rows, _TEXT_FOLDS, alone, tables) if rows.size > 1 else ():
+    for fold in folds.held_out(dealt, alone, tables) if rows.size > 1 else ():
         known = [class_ids[label] for label in fold.scorer.parameters.version.labels]
         choice = fold.scorer.planned(Choice(probabilities=range(len(known)), logarithms=True))
         select = rows.runner.engine.render(
             "score/some_columns",
-            steps=fold.scorer.steps(fold.source, {"_turn": folds.TURN}, choice),
+            steps=fold.scorer.steps(fold.source, {"_turn": dealing.TURN}, choice),
             columns=["_turn", *(f"_probability_{each}" for each in choice.probabilities)],
         )
         found = np.array(rows.runner.fetch(select), float)

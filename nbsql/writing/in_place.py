@@ -2,21 +2,28 @@
 
 from dataclasses import replace
 
+from nbsql import labels
 from nbsql.answering.asking import context_for
 from nbsql.answering.outputs import Namer, prediction_names
 from nbsql.answering.prediction import Predict
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError, OptionError
 from nbsql.reading.sources import Relation
-from nbsql.running import sqltext
 from nbsql.running.runner import Runner
+from nbsql.running.sqltext import SqlText
 from nbsql.storage.store import Store
 from nbsql.storage.version import Version
-from nbsql.writing.destinations import COLUMN_MARK
+from nbsql.writing import destinations, marks
+from nbsql.writing.marks import Mark
 
 
 def predict_in_place(
-    store: Store, version: Version, relation: Relation, question: Predict, where: str | None
+    store: Store,
+    version: Version,
+    relation: Relation,
+    question: Predict,
+    where: str | None,
+    overwrite: bool,
 ) -> int:
     """Returns how many rows changed."""
     runner, engine = store.runner, store.runner.engine
@@ -38,8 +45,9 @@ def predict_in_place(
     # Rows are matched by the values that they are scored on. That needs no key, and unlike a row's
     # address it cannot come to mean another row while others write to the table.
     read = [relation.column(name) for name in version.definition.needs]
-    where = _checked(where)
+    where = _checked(runner, where)
     chosen = engine.render("score/chosen_rows", table=table, where=where)
+    engine.check_select(runner, chosen)
     engine.describe(runner, chosen)  # a bad condition fails here, before any column is added
     fingerprint = engine.render("score/fingerprint", columns=read, row="r")
     _, steps = question.steps(
@@ -55,36 +63,70 @@ def predict_in_place(
         label=columns[0],
         probability=columns[1],
     )
-    _add_columns(runner, relation, columns)
-    return engine.rows_changed(runner.execute(statement))
+    statements, undo = _column_changes(store, version, relation, columns, overwrite)
+    with destinations.altered(runner, statements, undo):
+        return engine.rows_changed(runner.execute(statement))
 
 
-def _checked(where: str | None) -> str | None:
+def _checked(runner: Runner, where: str | None) -> str | None:
     if where is None:
         return None
-    if not isinstance(where, str) or not sqltext.is_one_expression(where):
+    if not isinstance(where, str) or not SqlText(where, runner.engine.parser).is_enclosable:
         raise OptionError("where must be one SQL condition, such as \"day = '2027-01-02'\".")
     return f"(\n{where}\n)"
 
 
-def _add_columns(runner: Runner, relation: Relation, columns: list[Column]) -> None:
-    engine, table = runner.engine, relation.reads[0].table
+def _column_changes(
+    store: Store, version: Version, relation: Relation, columns: list[Column], overwrite: bool
+) -> tuple[list[str], list[str]]:
+    """The statements that make the columns ready, and those that take that back."""
+    runner, engine, table = store.runner, store.runner.engine, relation.reads[0].table
     present = {column.name.lower(): column for column in relation.columns}
-    ours = engine.marked_columns(runner, table, COLUMN_MARK)
-    statements = []
-    for column in columns:
+    comments = {each.name: each.comment for each in engine.stored_columns(runner, table)}
+    mark = Mark.of(
+        marks.COLUMN, store, version.definition.model, version.definition.model_id, table
+    )
+    statements, undo, unowned = [], [], []
+    for column, texts in zip(columns, (version.labels, None), strict=True):
         old = present.get(column.name.lower())
         if old is None:
-            statements += [engine.sql.add_column(table, column, COLUMN_MARK)]
-            statements += [engine.sql.mark_column(table, column, COLUMN_MARK)]
-        elif old.name not in ours:
+            statements += engine.add_column(table, column, str(mark))
+            undo.append(engine.sql.drop_column(table, column.name))
+            continue
+        found = Mark.read(marks.COLUMN, comments[old.name])
+        if found is None:
             raise NbsqlError(
                 f'{relation.title} has a column "{old.name}" that nbsql did not add in place. '
                 "Rename or drop it, or use --table (to_table)."
             )
-        elif not engine.can_hold(old, column):
-            raise NbsqlError(
-                f'Column "{old.name}" has the type {old.type}, and the labels are now '
-                f"{column.type}. Drop the column, and it will be added again."
-            )
-    runner.alter(statements)
+        comment = mark.written_into(comments[old.name], engine.max_comment)
+        if not found.model:
+            unowned.append((old, comment))
+        elif not found.has_owner_of(mark):
+            if not overwrite:
+                found.refuse_if_owned(store, table, f'Column "{old.name}"')
+            statements += engine.set_comment(runner, table, old, comment)
+            undo += engine.set_comment(runner, table, old, comments[old.name] or "")
+        if texts and _must_widen(old, column, texts):
+            statements.append(engine.sql.widen_column(table, column, comment))
+    for old, comment in unowned:
+        marks.adopt(store, table, old, comment)
+    return statements, undo
+
+
+def _must_widen(old: Column, new: Column, texts: list[str]) -> bool:
+    if old.type.lower() == new.type.lower():
+        return False
+    # Some engines store booleans as integers.
+    is_alike = old.family is new.family or (old.family, new.family) == (
+        Family.INTEGER,
+        Family.BOOLEAN,
+    )
+    if is_alike and (new.family is Family.BOOLEAN or labels.all_fit(texts, old)):
+        return False
+    if not is_alike and not (old.family is Family.INTEGER and new.family is Family.NUMBER):
+        raise NbsqlError(
+            f'Column "{old.name}" has the type {old.type}, and the labels are now '
+            f"{new.type}. Drop the column, and it will be added again."
+        )
+    return True

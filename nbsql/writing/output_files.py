@@ -6,18 +6,20 @@ import io
 import math
 import os
 import re
-import tempfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 from glob import glob
 from pathlib import Path
 
 from nbsql.engines.duckdb import DUCKDB
-from nbsql.errors import NbsqlError, OptionError, quoted, require
+from nbsql.errors import NbsqlError, OptionError, counted, quoted, require
+from nbsql.ids import new_id
 from nbsql.reading.sources import Origin
-from nbsql.running.runner import Runner
+from nbsql.running.catalog import Entry
+from nbsql.running.runner import Runner, Workspace
+from nbsql.running.sqltext import SqlText
 
 _COPY_OPTIONS = {
     ".csv": "FORMAT csv, HEADER",
@@ -28,6 +30,8 @@ _COPY_OPTIONS = {
     ".jsonl": "FORMAT json",
 }
 _FORMATS = (*_COPY_OPTIONS, ".xlsx")
+# It begins with =, or with + - @ and holds one of ( | ! and more than a phone number does.
+_FORMULA = r"(?s)^(=|@.*[(|!]|[-+].*([|!]|\(.*[^-+()0-9. ]|[^-+()0-9. ].*\())"
 _SHEET_ROWS = 1_048_575
 _CELL_CHARACTERS = 32_767
 _CELL_DIGITS = 15
@@ -46,20 +50,32 @@ def is_text(file_format: str) -> bool:
     return "csv" in _COPY_OPTIONS.get(file_format, "")
 
 
+def files_read(runner: Runner, origin: Origin, reads: Sequence[Entry] = ()) -> set[str]:
+    """The paths and globs that a source may read."""
+    queries = [entry.text for entry in reads if entry.kind == "view"]
+    queries += [origin.text] * (origin.kind == "query")
+    in_queries = (w for query in queries for w in SqlText(query, runner.engine.parser).words)
+    return {origin.text} if origin.kind == "file" else {word for word in in_queries if "." in word}
+
+
 @contextmanager
-def replacing(path: Path, origin: Origin | None, *, replace: bool) -> Iterator[Path]:
+def replacing(path: Path, read: Collection[str], *, replace: bool) -> Iterator[Path]:
     """Gives a path to write to. That file takes the place of `path` if all goes well."""
     path = path.expanduser().resolve()
+    # In a temporary folder, Windows would give it rights for its owner alone.
+    draft = path.with_name(f".nbsql-{new_id()}")
     try:
         if path.exists():
-            _check_replaceable(path, origin, replace)
-        with tempfile.TemporaryDirectory(prefix=".nbsql-", dir=path.parent) as folder:
-            draft = Path(folder, path.name)
+            _check_replaceable(path, read, replace)
+        draft.touch(0o600 if path.exists() else 0o666)
+        try:
             yield draft
             if path.exists():
                 draft.chmod(path.stat().st_mode)
             os.utime(draft, ns=(draft.stat().st_atime_ns, _signed_time(draft)))
             draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         fix = f"{error.strerror}. Choose another place."
         if error.errno == errno.ENOSPC:
@@ -67,21 +83,16 @@ def replacing(path: Path, origin: Origin | None, *, replace: bool) -> Iterator[P
         raise NbsqlError(f'Cannot write "{path}": {fix}') from error
 
 
-def _check_replaceable(path: Path, origin: Origin | None, replace: bool) -> None:
-    if origin and _reads(origin, path):
+def _check_replaceable(path: Path, read: Collection[str], replace: bool) -> None:
+    patterns = [os.path.expanduser(each) for each in read if "\0" not in each]  # noqa: PTH111
+    files = [file for each in patterns for file in (each, *glob(each, recursive=True))]  # noqa: PTH207
+    if any(os.path.isfile(file) and path.samefile(file) for file in files):  # noqa: PTH113
         raise NbsqlError(f'"{path}" is what this result is read from. Choose another name.')
     if not replace and path.stat().st_mtime_ns != _signed_time(path):
         raise NbsqlError(
             f'"{path}" exists, and nbsql did not write it or it has changed since. '
             "Choose another name, or overwrite it with --replace (replace=True)."
         )
-
-
-def _reads(origin: Origin, path: Path) -> bool:
-    if origin.kind == "query":
-        return any(f"'{spelling}'" in origin.text for spelling in (path, os.path.relpath(path)))
-    files = [origin.text, *glob(origin.text, recursive=True)] if origin.kind == "file" else []  # noqa: PTH207
-    return any(Path(file).exists() and path.samefile(file) for file in files)
 
 
 def _signed_time(path: Path) -> int:
@@ -95,12 +106,38 @@ def _signed_time(path: Path) -> int:
     return seconds * 10**9 + checksum * 100  # NTFS counts in steps of 100 ns
 
 
-def write(runner: Runner, select: str, path: Path, file_format: str) -> None:
-    """`runner` is a DuckDB's."""
+def write(runner: Runner, select: str, path: Path, file_format: str, verbatim: bool) -> list[str]:
+    """`runner` is a DuckDB's. Returns notes."""
     if file_format == ".xlsx":
         _write_workbook(runner, select, path)
-    else:
+    elif verbatim or not is_text(file_format):
         runner.execute(DUCKDB.sql.copy_to(select, str(path), _COPY_OPTIONS[file_format]))
+    elif count := _write_without_formulas(runner, select, path, file_format):
+        return [
+            f"Put an apostrophe before {counted(count, 'cell')} that a spreadsheet would run as a "
+            "formula. To write them as they are, give --verbatim (verbatim=True)."
+        ]
+    return []
+
+
+def _write_without_formulas(runner: Runner, select: str, path: Path, file_format: str) -> int:
+    """Returns how many cells were changed. A sequence counts them as they pass."""
+    columns = DUCKDB.describe(runner, select)
+    names = ["'" * bool(re.match(_FORMULA, column.name)) + column.name for column in columns]
+    with Workspace(runner) as workspace:
+        counter = workspace.new_name()
+        runner.execute(DUCKDB.sql.create_counter(counter))
+        workspace.on_close(lambda: runner.execute(DUCKDB.sql.drop_counter(counter)))
+        select = DUCKDB.render(
+            "files/without_formulas",
+            select=select,
+            columns=zip(columns, names, strict=True),
+            formula=_FORMULA,
+            counter=counter,
+        )
+        runner.execute(DUCKDB.sql.copy_to(select, str(path), _COPY_OPTIONS[file_format]))
+        in_rows = int(runner.value(DUCKDB.sql.read_counter(counter)))
+    return in_rows + sum(name != column.name for name, column in zip(names, columns, strict=True))
 
 
 def _fits_a_cell(value: object) -> bool:

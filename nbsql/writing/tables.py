@@ -1,65 +1,195 @@
 """Writes a result into a table."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from nbsql.answering.questions import Answer
 from nbsql.columns import Column
+from nbsql.errors import NbsqlError, quoted
 from nbsql.ids import new_id
+from nbsql.names import TableName
 from nbsql.reading.sources import Relation
-from nbsql.running.runner import Runner
-from nbsql.running.sqltext import TableName
-from nbsql.writing import destinations
-from nbsql.writing.destinations import TABLE_MARK
+from nbsql.running.catalog import Entry
+from nbsql.running.runner import Runner, Workspace
+from nbsql.storage.store import Store
+from nbsql.writing import destinations, marks, own_columns
+from nbsql.writing.marks import Mark
 
 
-def write(runner: Runner, answer: Answer, relation: Relation, name: str, replace: bool) -> None:
-    engine = runner.engine
-    table, old = destinations.claim(runner, name, "table", relation, replace=replace)
+@dataclass(frozen=True)
+class Filling:
+    """What is to go into a table."""
+
+    model: str
+    model_id: str
+    question: str
+    answer: Answer
+    relation: Relation
+
+
+def write(
+    store: Store, workspace: Workspace, filling: Filling, name: str, overwrite: bool
+) -> list[str]:
+    """Returns notes."""
+    runner, engine, answer = store.runner, store.runner.engine, filling.answer
+    table, old = destinations.claim(runner, name, "table", filling.relation, replace=overwrite)
     if not engine.transactional_ddl:  # a writer that died may have left its staging table
         engine.tidy(runner, table.schema)
-    if old is None:
-        runner.alter(engine.create_table(runner, table, answer.sql, TABLE_MARK))
-    elif old.kind == "table" and destinations.is_ours(old) and engine.updates_rows:
-        _refill(runner, table, answer)
-    elif engine.transactional_ddl:
-        create = engine.create_table(runner, table, answer.sql, TABLE_MARK)
-        runner.alter([engine.sql.drop(old.kind, table), *create])
+    mark = Mark.of(marks.TABLE, store, filling.model, filling.model_id, table)
+    mark = replace(mark, question=filling.question, columns=tuple(answer.names))
+    found = Mark.read(marks.TABLE, old.text) if old and old.kind == "table" else None
+    if old and found:
+        mark, unwanted = _inherited(store, old, found, mark, filling, overwrite)
+    comment = mark.written_into(old.text if old and found else None, engine.max_comment)
+    if old and found and engine.updates_rows:
+        _Refill(store, workspace, old, filling, mark, comment).run(
+            unwanted, is_owned=bool(found.model)
+        )
     else:
-        # Nothing would bring the old one back, so it goes only when the new one is whole.
-        staging = TableName(f"nbsql_scratch_{new_id()}", table.schema, table.catalog)
-        create = engine.create_table(runner, staging, answer.sql, TABLE_MARK)
-        with engine.lock(runner, staging.name):  # tells tidy() that it is in use
-            runner.alter([*create, *engine.swap_table(old, staging)])
+        _create(runner, table, old, answer, comment)
+
+    if mark.closed or not engine.has_read_hidden_rows(runner):
+        return []
+    if not (roles := engine.revoke_default_grants(runner, [table])):
+        return []
+    comment = replace(mark, closed=True).written_into(comment, engine.max_comment)
+    runner.alter(engine.set_comment(runner, table, None, comment))
+    return [destinations.closed_note(f'table "{table.name}"', roles)]
 
 
-def _refill(runner: Runner, table: TableName, answer: Answer) -> None:
-    """Change the rows and, if need be, the columns, so that grants and indexes stay."""
-    sql = runner.engine.sql
-    old = _by_name(
-        runner.engine.describe_stored(runner, f"SELECT * FROM {runner.engine.quote(table)}")
+def _inherited(
+    store: Store, old: Entry, found: Mark, mark: Mark, filling: Filling, overwrite: bool
+) -> tuple[Mark, list[str]]:
+    """The mark that a table of nbsql's gets next, and the columns that it loses."""
+    runner, answer = store.runner, filling.answer
+    stored = runner.engine.stored_columns(runner, old.table)
+    names = [column.name for column in stored]
+    question, ours = found.question, found.columns
+    if not ours:
+        seen, ours = own_columns.recognised(runner, old.table, names, answer, filling.relation)
+        question = question or (filling.question if names == answer.names else seen)
+    own, new = _folded(ours), _folded(answer.names)
+    added = [each.name for each in stored if each.name.lower() not in own and not each.is_automatic]
+    counts = runner.query("store/filled_columns", table=old.table, names=added)[0] if added else ()
+    filled = [name for name, count in zip(added, counts, strict=True) if count]
+    if not overwrite:
+        if not found.has_owner_of(mark):
+            found.refuse_if_owned(store, old.table, old.title)
+        destinations.check_question(old, question, mark.question)
+        if filled:
+            raise marks.taken(
+                f"{old.title} has values in {quoted(filled)}, which nbsql did not make and a "
+                "refill would lose. Move them to a table of your own, and drop the column"
+            )
+
+    spare = [name for name in names if name.lower() in own - new]
+    label = next((each.name for each in answer.outputs if each.role == "label"), None)
+    keeps_classes = (
+        runner.engine.updates_rows
+        and (found.has_owner_of(mark) or not found.model)
+        and any(output.role == "class" for output in answer.outputs)
     )
-    new = _by_name(runner.engine.describe_stored(runner, answer.sql))
-    has_classes = any(output.role == "class" for output in answer.outputs)
-    vanished = [
-        column.name
-        for key, column in old.items()
-        if key not in new and has_classes and key.startswith("probability_")
-    ]
-    retyped = [key for key in new if key in old and old[key].type != new[key].type]
-    unwanted = [key for key in old if key not in new and old[key].name not in vanished]
-    runner.alter(
-        [sql.add_column(table, column, None) for key, column in new.items() if key not in old]
-        + [sql.drop_column(table, old[key].name) for key in unwanted]
-        + [
-            each
-            for key in retyped
-            for each in runner.engine.retype_column(table, old[key], new[key])
-        ]
-    )
-    names = [old.get(key, column).name for key, column in new.items()]
-    select = f"SELECT result.*{', 0' * len(vanished)} FROM (\n{answer.sql}\n) AS result"
-    runner.execute(sql.empty_table(table))
-    runner.execute(sql.fill_table(table, names + vanished, select))
+    after_label = names[names.index(label) :] if keeps_classes and label in names else []
+    vanished = [name for name in spare if name in after_label and name.startswith("probability_")]
+    unwanted = [name for name in (*spare, *filled) if name.lower() not in new | _folded(vanished)]
+    return replace(mark, columns=(*mark.columns, *vanished), closed=found.closed), unwanted
+
+
+def _create(
+    runner: Runner, table: TableName, old: Entry | None, answer: Answer, comment: str
+) -> None:
+    engine = runner.engine
+    if old is None:
+        runner.alter(engine.create_table(runner, table, answer.sql, comment))
+        return
+    destinations.keep_views_working(runner, old, answer.names)
+    if engine.transactional_ddl:
+        create = engine.create_table(runner, table, answer.sql, comment)
+        runner.alter(engine.remade(runner, old, create))
+    else:
+        staging = table.beside(f"nbsql_scratch_{new_id()}")
+        _swap_in(runner, old, staging, engine.create_table(runner, staging, answer.sql, comment))
+
+
+def _swap_in(runner: Runner, old: Entry, staging: TableName, making: Sequence[str]) -> None:
+    """Nothing would bring the old table back, so it goes only when the new one is whole."""
+    engine = runner.engine
+    undo = [engine.sql.drop_leftover("table", staging)]
+    # The lock tells tidy() that it is in use.
+    with engine.lock(runner, staging.name):
+        with destinations.altered(runner, making, undo):
+            swap = engine.swap_table(old, staging)
+        runner.alter(swap)
+
+
+@dataclass(frozen=True)
+class _Refill:
+    """Changes the rows and, if need be, the columns, so that grants and indexes stay."""
+
+    store: Store
+    workspace: Workspace
+    old: Entry
+    filling: Filling
+    mark: Mark
+    comment: str
+
+    def run(self, unwanted: Sequence[str], *, is_owned: bool) -> None:
+        runner, engine, table = self.store.runner, self.store.runner.engine, self.old.table
+        before = _by_name(engine.describe_stored(runner, f"SELECT * FROM {engine.quote(table)}"))
+        after = _by_name(engine.describe_stored(runner, self.filling.answer.sql))
+        added = [column for key, column in after.items() if key not in before]
+        retyped = [(before[k], c) for k, c in after.items() if before.get(k, c).type != c.type]
+        names = [before[n.lower()].name if n.lower() in before else n for n in self.mark.columns]
+        if unwanted:
+            destinations.keep_views_working(runner, self.old, before.keys() - _folded(unwanted))
+
+        def changes(table: TableName) -> list[str]:
+            return [
+                *(engine.sql.add_column(table, column, None) for column in added),
+                *(engine.sql.drop_column(table, name) for name in unwanted),
+                *(each for pair in retyped for each in engine.retype_column(table, *pair)),
+            ]
+
+        if not engine.can_undo_refill(runner, table, loses_columns=bool(unwanted or retyped)):
+            self._check_copyable()
+            copy = table.beside(f"nbsql_scratch_{new_id()}")
+            making = [engine.sql.copy_definition(table, copy), *changes(copy)]
+            making += engine.set_comment(runner, copy, None, self.comment)
+            making += [engine.sql.fill_table(copy, names, self._select(self.filling.answer.sql))]
+            _swap_in(runner, self.old, copy, making)
+            return
+
+        select = self.filling.answer.sql
+        relation = self.filling.relation
+        if relation.origin.kind == "query" or any(each.kind == "view" for each in relation.reads):
+            # A function in it may read this very table.
+            select = f"SELECT * FROM {self.workspace.save(select)} AS staged"
+        statements = changes(table)
+        undo = [engine.sql.drop_column(table, column.name) for column in added]
+        if self.comment != self.old.text and (statements or is_owned):
+            statements += engine.set_comment(runner, table, None, self.comment)
+            undo += engine.set_comment(runner, table, None, self.old.text)
+        with destinations.altered(runner, statements, undo):
+            runner.execute(engine.sql.empty_table(table))
+            runner.execute(engine.sql.fill_table(table, names, self._select(select)))
+        if not statements and not is_owned:
+            marks.adopt(self.store, table, None, self.comment)
+
+    def _select(self, select: str) -> str:
+        vanished = len(self.mark.columns) - len(self.filling.answer.names)
+        return f"SELECT result.*{', 0' * vanished} FROM (\n{select}\n) AS result"
+
+    def _check_copyable(self) -> None:
+        runner = self.store.runner
+        if attached := runner.fetch(runner.engine.sql.attachments(self.old.table)):
+            raise NbsqlError(
+                f"{self.old.title} must be made anew for this result, which would lose "
+                f"{quoted(name for (name,) in attached)}. Drop that first, or choose another name."
+            )
+
+
+def _folded(names: Collection[str]) -> set[str]:
+    return {name.lower() for name in names}
 
 
 def _by_name(columns: Sequence[Column]) -> dict[str, Column]:

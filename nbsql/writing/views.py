@@ -8,18 +8,19 @@ from nbsql.answering.asking import context_for
 from nbsql.answering.evaluation import Evaluate
 from nbsql.answering.explanation import Explain, Importance
 from nbsql.answering.prediction import Predict
-from nbsql.answering.questions import Question
+from nbsql.answering.questions import Output, Question
 from nbsql.errors import NbsqlError
 from nbsql.ids import digest, new_id
+from nbsql.names import TableName
 from nbsql.reading.sources import Origin, Relation
 from nbsql.running import catalog
 from nbsql.running.catalog import Entry
 from nbsql.running.runner import Workspace
-from nbsql.running.sqltext import TableName
 from nbsql.storage.store import Store
 from nbsql.storage.version import Version
-from nbsql.writing import destinations
+from nbsql.writing import destinations, marks
 from nbsql.writing.destinations import VIEW_MARK
+from nbsql.writing.type_guard import type_guard
 
 _QUESTIONS: dict[str, type[Question]] = {
     question.name: question for question in (Predict, Evaluate, Explain, Importance)
@@ -35,7 +36,7 @@ class View:
     id: str = ""
     """Its row in nbsql_views."""
     entry: Entry | None = None
-    """What the database holds under its name."""
+    """The view in the database, if it still stands. For a new one, what is in its way."""
 
     @property
     def mark(self) -> str:
@@ -43,36 +44,36 @@ class View:
         asked = replace(self.question, fixed=()).to_json()
         return VIEW_MARK + digest(json.dumps([self.model, asked, asdict(self.origin)]))
 
-    @property
-    def stands(self) -> bool:
-        return bool(self.entry and self.entry.kind == "view" and self.mark in self.entry.text)
-
 
 @dataclass(frozen=True)
 class Change:
     view: View
     statements: list[str]
     """Empty where its text stays the same."""
+    shows_hidden_rows: bool = False
 
 
-def recorded(store: Store, **where: str) -> list[View]:
-    """All rows of nbsql_views, some of whose views may have been dropped or replaced since."""
+def recorded(store: Store, *, named: str | None = None, **where: str) -> list[View]:
+    """The rows of nbsql_views, some of whose views may have been dropped or replaced since."""
     views = []
-    for row in store.rows(store.tables.views, order="view_name", **where):
+    for row in store.rows(store.tables.views, order=["view_name"], **where):
+        if named is not None and row.view_name.lower() != named.lower():
+            continue
         name = TableName(row.view_name, row.view_schema, row.view_catalog)
         recipe = json.loads(row.recipe)
         question = _QUESTIONS[recipe["question"]].from_json(recipe["options"])
-        entry = catalog.find(store.runner, name)
-        views.append(
-            View(row.model, name, question, Origin(**recipe["source"]), row.view_id, entry)
-        )
+        view = View(row.model, name, question, Origin(**recipe["source"]), row.view_id)
+        if entry := store.home.view(name, recipe.get("mark") or view.mark):
+            origin = store.home.source(view.origin, recipe.get("home"))
+            view = replace(view, name=entry.table, origin=origin, entry=entry)
+        views.append(view)
     return views
 
 
 def standing(views: Sequence[View]) -> list[View]:
     # A writer that died may have left two rows for a view. The one with more columns is newer.
     by_age = sorted(views, key=lambda view: len(view.question.fixed))
-    return list({view.name: view for view in by_age if view.stands}.values())
+    return list({view.name: view for view in by_age if view.entry}.values())
 
 
 def create(
@@ -82,7 +83,8 @@ def create(
     relation: Relation,
     name: str,
     overwrite: bool,
-) -> None:
+) -> list[str]:
+    """Returns notes."""
     if not relation.lasting:
         raise NbsqlError(
             f"{relation.title} is not stored in the database, so a view over it would stop "
@@ -90,16 +92,30 @@ def create(
         )
     place, entry = destinations.claim(store.runner, name, "view", relation, replace=overwrite)
     view = View(version.definition.model, place, question, relation.origin, entry=entry)
+    old = next((v for v in standing(recorded(store, named=place.name)) if v.name == place), None)
+    if entry and not overwrite:
+        if old is None or old.model != view.model:
+            owner = f'model "{old.model}"' if old else "a model in other model tables"
+            raise marks.taken(f"{entry.title} belongs to {owner}")
+        destinations.check_question(entry, old.question.name, question.name)
     change = _plan(store, version, view, relation)
-    before = recorded(store, view_name=place.name)
-    for old in standing(before):
-        sources = {each for each in change.view.question.fixed if each.role == "source"}
-        same_sources = sources == {each for each in old.question.fixed if each.role == "source"}
-        if (old.name, old.mark) == (place, view.mark) and same_sources and not overwrite:
-            change = _plan(store, version, old, relation)  # its columns keep their places
+    if old and old.mark == view.mark and not overwrite and _shown(old) == _shown(change.view):
+        change = _plan(store, version, old, relation)  # its columns keep their places
+    if entry and change.statements:
+        names = [output.name for output in change.view.question.fixed]
+        destinations.keep_views_working(store.runner, entry, names)
     apply(store, [change])
-    forget_replaced(store, recorded(store, view_name=place.name))
+    forget_replaced(store, recorded(store, named=place.name))
     store.schema.tidy()
+    # What stands on a view that showed such rows already has been granted on purpose.
+    if change.shows_hidden_rows and not (old and old.origin == view.origin):
+        roles = store.runner.engine.revoke_default_grants(store.runner, [place])
+        return [destinations.closed_note(f'view "{place.name}"', roles)] * bool(roles)
+    return []
+
+
+def _shown(view: View) -> set[Output]:
+    return {output for output in view.question.fixed if output.role == "source"}
 
 
 def plan_refresh(
@@ -143,22 +159,29 @@ def _check_label(old: Version, new: Version) -> None:
 
 def _plan(store: Store, version: Version, view: View, relation: Relation) -> Change:
     runner, engine = store.runner, store.runner.engine
+    relation = relation.for_view() if relation.for_view else relation
     context = context_for(store, version, view.question, relation)
     parameters = replace(context.parameters, follows_log=engine.views_follow_log)
     context = replace(context, parameters=parameters, ordered=False)
     shown = [each.key for each in view.question.answer(context).outputs if each.role == "source"]
     read = sorted({relation.column(name).name for name in (*shown, *context.values)})
     source = engine.view_source(runner, view.name, relation, read)
-    answer = view.question.answer(
-        replace(context, relation=replace(relation, sql=source.sql), guard=source.guard)
-    )
+    relation = replace(relation, sql=source.sql)
+    needs = view.question.needs(version.definition)
+    guards = [
+        source.guard,
+        type_guard(runner, relation, version, needs, store.known_levels(version)),
+    ]
+    guard = " AND ".join(filter(None, guards))
+    answer = view.question.answer(replace(context, relation=relation, guard=guard))
     view = replace(view, question=view.question.fixed_to(answer))
     alias = f"{view.mark}_{digest(answer.sql)}"
     if view.entry and view.entry.kind == "view" and alias in view.entry.text:
         return Change(view, [])
     select = engine.render("store/view", names=answer.names, select=answer.sql, alias=alias)
     runner.alter(source.statements)  # nothing reads what these make until the view does
-    return Change(view, engine.replace_view(runner, view.name, select, view.entry))
+    statements = engine.replace_view(runner, view.name, select, view.entry)
+    return Change(view, statements, source.shows_hidden_rows)
 
 
 def apply(store: Store, changes: Sequence[Change]) -> None:
@@ -168,25 +191,31 @@ def apply(store: Store, changes: Sequence[Change]) -> None:
         return
     runner.refuse_to_commit_for_caller()
     # The rows go first: where DDL commits by itself, a view must never be without one.
-    rows = [_row(change.view) for change in changes]
+    rows = [_row(store, change.view) for change in changes]
     runner.engine.insert(runner, store.tables.views, len(rows[0]), rows)
     runner.alter([statement for change in changes for statement in change.statements])
     _forget(store, [change.view for change in changes if change.view.id])
 
 
-def _row(view: View) -> tuple[str | None, ...]:
+def _row(store: Store, view: View) -> tuple[str | None, ...]:
     recipe = {
         "question": view.question.name,
         "options": view.question.to_json(),
         "source": asdict(view.origin),
+        "mark": view.mark,  # a dump may be edited to rename the source's schema
+        "home": store.home.of(view.origin),
     }
     name = view.name
     return view.model, name.catalog, name.schema, name.name, json.dumps(recipe), new_id()
 
 
 def drop(store: Store, views: Sequence[View]) -> None:
-    engine = store.runner.engine
-    store.runner.alter([engine.sql.drop("view", view.name) for view in standing(views)])
+    runner = store.runner
+    entries = {view.name: view.entry for view in standing(views) if view.entry}
+    for name, entry in entries.items():
+        others = [each for each in catalog.views_on(runner, name, None) if each not in entries]
+        catalog.refuse_to_break(entry, others)
+    runner.alter(runner.engine.drop_views(list(entries)))
     _forget(store, views)
 
 

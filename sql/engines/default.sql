@@ -91,10 +91,39 @@ CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half]
 {%- endmacro %}
 
 {# 3.0 is the level 3. Going through text makes the REAL 0.1 and the DECIMAL 0.10 the level 0.1. #}
-{% macro number_level(x) -%}
+{% macro usual_number_level(x) -%}
 CASE WHEN ABS({{ x }}) < 1e37 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.exact(sql.whole(x)) }}
 {#- #} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(sql.as_double(sql.exact(x))) }} END
 {%- endmacro %}
+
+{% set number_level = usual_number_level %}
+
+{# A number as text, with the same digits in every session. #}
+{% macro digits(x) %}{{ sql.exact(x) }}{% endmacro %}
+
+{# A stored level as this version of the engine spells it, if it is a fraction. #}
+{% macro respelled_fraction(x) -%}
+CASE WHEN {{ x }} LIKE '%.%' THEN COALESCE({{ sql.level(sql.parse_number(x), "number") }}, {{ x }}) ELSE {{ x }} END
+{%- endmacro %}
+
+{# A date or time without a zone, in a form whose text is the same in every session. #}
+{% macro steady_time(x) %}{{ x }}{% endmacro %}
+
+{# The query for what respelled_time() must know about the session. Empty for nothing. #}
+{% macro time_habits() %}{% endmacro %}
+
+{# Whether this session would merge the levels of format 0001. Empty where none does. #}
+{% macro merges_levels() %}{% endmacro %}
+
+{# The pattern of the types of dates and timestamps without a zone, for retyped(). #}
+{% set naive_times = "" %}
+
+{# WHEN clauses that stop a query once a source's columns have other types. #}
+{% macro retyped(columns, source) %}
+{% for each in columns %}
+    WHEN NOT {{ sql.has_match("typeof(r." ~ each.column.name | quote ~ ")", "(?i)^(" ~ each.types ~ ")$") }} THEN {{ sql.fail(each.message, "NULL") }}
+{% endfor %}
+{% endmacro %}
 
 {# One spelling of a time's text: no zeros at the end of a fraction, and midnight as its date. #}
 {% macro date_level(x) -%}
@@ -107,8 +136,10 @@ CASE WHEN {{ trimmed }} LIKE '____-__-__ 00:00:00' THEN SUBSTR({{ x }}, 1, 10) E
 {# A double that holds a 4-byte float, such as 0.10000000149011612, as the 0.1 that it stood for. #}
 {% macro from_single(x) -%}
 {% set single = "CAST(" ~ x ~ " AS " ~ sql.single ~ ")" %}
-CASE WHEN ABS({{ x }}) NOT BETWEEN 1e-37 AND 1e37 THEN {{ x }} WHEN {{ sql.as_double(single) }} = {{ x }} THEN {{ sql.as_double(sql.exact(single)) }} ELSE {{ x }} END
+CASE WHEN ABS({{ x }}) NOT BETWEEN 1e-37 AND 1e37 THEN {{ x }} WHEN {{ sql.as_double(single) }} = {{ x }} THEN {{ sql.as_double(sql.single_digits(single)) }} ELSE {{ x }} END
 {%- endmacro %}
+
+{% macro single_digits(x) %}{{ sql.exact(x) }}{% endmacro %}
 
 {% macro whole(x) %}CAST({{ x }} AS DECIMAL(38, 0)){% endmacro %}
 
@@ -125,7 +156,7 @@ CASE WHEN LOWER({{ x }}) IN ('true', 't', '1') THEN TRUE WHEN LOWER({{ x }}) IN 
 {# A value as an explanation shows it. #}
 {% macro shown(x, family) -%}
 {% if family == "number" or (family == "integer" and not engine.typed_columns) -%}
-CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = FLOOR({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(x) }} END
+CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = FLOOR({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.digits(x) }} END
 {%- else %}{{ sql.level(sql.groupable(x, family), family) }}{% endif %}
 {%- endmacro %}
 
@@ -148,6 +179,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {# A level in a form that a derived table can be joined on quickly. #}
 {% macro join_key(x) %}{{ x }}{% endmacro %}
+
+{# The pattern of a GROUP BY column, as join_key() can take it. #}
+{% set group_key = "{}" %}
 
 {# Compares a stored level in a way that its index serves. #}
 {% macro same_level(stored, x) %}{{ stored }} = {{ x }}{% endmacro %}
@@ -173,7 +207,7 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {# A window's sum of numbers from 0 to 1. Identical rows must get identical sums, or they would
    not tie when they are ranked. #}
-{% macro sum_over(x, partition) %}SUM({{ x }}) OVER ({{ partition ~ " ORDER BY _class ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" if partition }}){% endmacro %}
+{% macro sum_over(x, partition) %}SUM({{ x }}) OVER ({{ partition ~ " ORDER BY _class ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING" if partition }}){% endmacro %}
 
 {% macro ceil_of_negative(x) %}CEIL({{ x }}){% endmacro %}
 
@@ -255,7 +289,7 @@ CASE WHEN {{ x }} IS NOT NULL THEN array_append({{ sql.array_distinct(sql.split_
 
 {# An aggregate: the words that meet a condition with the largest weight, as one text. #}
 {% macro heaviest_words(weight, condition, count) -%}
-array_to_string((array_agg(word ORDER BY {{ weight }} DESC, word) FILTER (WHERE {{ condition }}))[1:{{ count }}], ', ')
+array_to_string((array_agg(word ORDER BY {{ weight }} DESC, word ASC) FILTER (WHERE {{ condition }}))[1:{{ count }}], ', ')
 {%- endmacro %}
 
 {# ---- Statements ---- #}
@@ -269,6 +303,9 @@ SELECT 1 FROM information_schema.schemata WHERE schema_name = {{ table.schema | 
 {% macro create_schema(schema) %}CREATE SCHEMA IF NOT EXISTS {{ schema }}{% endmacro %}
 
 {% macro table_names() %}SELECT table_name FROM information_schema.tables{% endmacro %}
+
+{# Empty on a server. #}
+{% macro database_file(table) %}{% endmacro %}
 
 {% macro drop_scratch(name) %}DROP TABLE IF EXISTS {{ name }}{% endmacro %}
 
@@ -284,6 +321,8 @@ DELETE FROM {{ table }} WHERE {{ column }} IN ({{ values | map("literal") | join
 
 {% macro drop(kind, table) %}DROP {{ kind | upper }} {{ table | quote }}{% endmacro %}
 
+{% macro drop_leftover(kind, table) %}DROP {{ kind | upper }} IF EXISTS {{ table | quote }}{% endmacro %}
+
 {% macro create_view(view, select) -%}
 CREATE OR REPLACE VIEW {{ view | quote }} AS
 {{ select }}
@@ -294,7 +333,7 @@ CREATE TABLE {{ table | quote }} AS
 {{ select }}
 {%- endmacro %}
 
-{% macro mark_table(table, mark) %}COMMENT ON TABLE {{ table | quote }} IS {{ mark | literal }}{% endmacro %}
+{% macro comment_on_table(table, text) %}COMMENT ON TABLE {{ table | quote }} IS {{ text | literal }}{% endmacro %}
 
 {% macro rename_table(old, new) %}ALTER TABLE {{ old | quote }} RENAME TO {{ new | quote }}{% endmacro %}
 
@@ -309,8 +348,13 @@ INSERT INTO {{ table | quote }} ({{ names | map("quote") | join(", ") }})
 ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.type }}
 {%- endmacro %}
 
-{% macro mark_column(table, column, mark) -%}
-COMMENT ON COLUMN {{ table | quote }}.{{ column.name | quote }} IS {{ mark | literal }}
+{% macro comment_on_column(table, column, text) -%}
+COMMENT ON COLUMN {{ table | quote }}.{{ column.name | quote }} IS {{ text | literal }}
+{%- endmacro %}
+
+{# To a type that holds all of its values. #}
+{% macro widen_column(table, column, mark) -%}
+ALTER TABLE {{ table | quote }} ALTER COLUMN {{ column.name | quote }} TYPE {{ column.type }}
 {%- endmacro %}
 
 {% macro drop_column(table, name) -%}

@@ -4,6 +4,20 @@
 
 {% macro exact(x) %}CAST({{ x }} AS VARCHAR) COLLATE "C"{% endmacro %}
 
+{% macro merges_levels() %}SELECT current_setting('default_collation') <> ''{% endmacro %}
+
+{% set naive_times = "DATE|TIME|TIMESTAMP(_[MN]?S)?" %}
+
+{# An instant as text, in UTC. #}
+{% macro utc_text(x) -%}
+CASE WHEN isfinite({{ x }}) THEN CAST(make_timestamp(epoch_us({{ x }})) AS VARCHAR) || '+00' ELSE CAST({{ x }} AS VARCHAR) END
+{%- endmacro %}
+
+{# A time's level as it is spelled today. Other text stays. #}
+{% macro respelled_time(x, habits, instant) -%}
+COALESCE(CASE WHEN regexp_matches({{ x }}, ' [0-9:.]+[-+][0-9:]+$') THEN {{ sql.utc_text("TRY_CAST(" ~ x ~ " AS TIMESTAMPTZ)") }} END, {{ x }})
+{%- endmacro %}
+
 {% macro is_finite(x) %}isfinite({{ x }}){% endmacro %}
 
 {# A double's cast to DECIMAL loses digits above 2^53. #}
@@ -45,6 +59,9 @@ map_from_entries(list((level, {{ value }})) FILTER (feature_id = {{ feature_id }
 
 {% macro has_match(x, pattern) %}regexp_matches({{ x }}, {{ pattern | literal }}){% endmacro %}
 
+{# A list's items have lost their text's collation. #}
+{% macro each_of(array) %}unnest({{ array }}) COLLATE "C"{% endmacro %}
+
 {# Faster than regexp_extract_all. #}
 {% macro split_words(x) -%}
 string_split({{ sql.replace_matches("lower(" ~ sql.in_pairs(x) ~ ")", sql.not_a_word, " ") }}, ' ')
@@ -59,8 +76,14 @@ FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS cells)
 {% macro copy_to(select, path, options) -%}
 COPY (
 {{ select }}
-) TO {{ path | literal }} ({{ options }})
+) TO {{ path | literal }} ({{ options }}, USE_TMP_FILE false)
 {%- endmacro %}
+
+{% macro create_counter(name) %}CREATE TEMPORARY SEQUENCE {{ name }}{% endmacro %}
+
+{% macro read_counter(name) %}SELECT nextval('{{ name }}') - 1{% endmacro %}
+
+{% macro drop_counter(name) %}DROP SEQUENCE IF EXISTS {{ name }}{% endmacro %}
 
 {# The catalog is named only where it must be, so that views survive renaming the file. #}
 {% macro _catalog(catalog, schema) -%}
@@ -125,8 +148,27 @@ FROM duckdb_constraints()
 WHERE constraint_type = 'PRIMARY KEY' AND {{ _is(table) }}
 {%- endmacro %}
 
-{% macro marked_columns(table, mark) -%}
-SELECT column_name FROM duckdb_columns() WHERE comment = {{ mark | literal }} AND {{ _is(table) }}
+{% macro stored_columns(table) -%}
+SELECT column_name, comment, FALSE FROM duckdb_columns() WHERE {{ _is(table) }} ORDER BY column_index ASC
+{%- endmacro %}
+
+{% macro tables_tied_to(table) -%}
+SELECT table_name FROM duckdb_constraints()
+WHERE constraint_type = 'FOREIGN KEY' AND {{ _is(table, "referenced_table") }}
+{%- endmacro %}
+
+{% macro views_containing(text) -%}
+SELECT {{ _catalog("database_name", "schema_name") }}, schema_name, name, definition
+FROM (
+    SELECT database_name, schema_name, view_name AS name, sql AS definition FROM duckdb_views() WHERE NOT internal
+    UNION ALL
+    SELECT database_name, schema_name, function_name, macro_definition FROM duckdb_functions() WHERE NOT internal
+)
+WHERE contains(lower(definition), {{ text | literal }})
+{%- endmacro %}
+
+{% macro database_file(table) -%}
+SELECT path FROM duckdb_databases() WHERE database_name = COALESCE({{ table.catalog | literal }}, current_database())
 {%- endmacro %}
 
 {% macro drop_frame(name) %}DROP VIEW IF EXISTS {{ name }}{% endmacro %}

@@ -9,7 +9,65 @@
 {% macro readable(x, column) -%}
 {% if column.type == "numeric" -%}
 CASE WHEN ABS({{ x }}) < 1e-300 THEN 0 WHEN ABS({{ x }}) > 1e300 AND ABS({{ x }}) < 'Infinity' THEN SIGN({{ x }}) * 1e300 ELSE {{ x }} END
+{%- elif column.type == "bytea" %}({{ "\\x" | literal }} || encode({{ x }}, 'hex'))
 {%- else %}{{ x }}{% endif %}
+{%- endmacro %}
+
+{# JSON has ISO dates under every DateStyle. #}
+{% macro steady_time(x) %}replace(to_json({{ x }}) #>> '{}', 'T', ' '){% endmacro %}
+
+{% macro utc_text(x) %}({{ sql.steady_time(x ~ " AT TIME ZONE 'UTC'") }} || CASE WHEN isfinite({{ x }}) THEN '+00' ELSE '' END){% endmacro %}
+
+{% macro time_habits() %}SHOW DateStyle{% endmacro %}
+
+{# Whether 01/02 began with the day is taken from the session that makes the query. #}
+{% macro respelled_time(x, habits, instant) -%}
+{% set iso = "regexp_replace(regexp_replace(" ~ x ~ ", '^([0-9]{2})[.]([0-9]{2})[.]([0-9]{4})', " ~ "\\3-\\2-\\1" | literal
+    ~ "), '^([0-9]{2})[-/]([0-9]{2})[-/]([0-9]{4})', " ~ ("\\3-\\2-\\1" if "DMY" in habits else "\\3-\\1-\\2") | literal ~ ")" %}
+CASE WHEN {{ x }} ~ ' [0-9]{2}:[0-9:.]+( [0-9]{4})? ?([-+][0-9:]+|[A-Z]{3,5})$' THEN {{ sql.utc_text("CAST(" ~ iso ~ " AS timestamptz)") }}
+{#- #} WHEN {{ x }} ~ '^([0-9]{2}[-/.][0-9]{2}[-/.][0-9]{4}|[A-Z][a-z]{2} .*:)' THEN {{ sql.date_level(sql.steady_time("CAST(" ~ iso ~ " AS timestamp)")) }} ELSE {{ x }} END
+{%- endmacro %}
+
+{# A column under a view cannot change its type. #}
+{% macro retyped(columns, source) %}
+{% for each in columns %}
+{% for name, value in each.settings.items() %}
+    WHEN current_setting('{{ name }}') <> {{ value | literal }} THEN {{ sql.fail("nbsql: this view needs the setting " ~ name ~ " = " ~ value, "LEFT(current_user, 0)") }}
+{% endfor %}
+{% endfor %}
+{% endmacro %}
+
+{# A float's text is rounded where extra_float_digits is below 1, and to_char() is not. This is
+   the exponent form with the fewest digits that read back as x. #}
+{% macro _scientific(x, type, fewest, most) -%}
+CASE
+{%- for count in range(fewest, most) %}
+{% set text = "to_char(" ~ x ~ ", '9." ~ "9" * (count - 1) ~ "EEEE')" %}
+ WHEN {{ "ABS(" ~ x ~ ") < 1.79769313486231e308 AND " if type != "REAL" }}CAST({{ text }} AS {{ type }}) = {{ x }} THEN {{ text }}
+{%- endfor %} ELSE to_char({{ x }}, '9.{{ "9" * (most - 1) }}EEEE') END
+{%- endmacro %}
+
+{% set _is_exact = "CAST(current_setting('extra_float_digits') AS INTEGER) > 0" %}
+
+{% macro single_digits(x) %}{{ _scientific(x, "REAL", 6, 9) }}{% endmacro %}
+
+{# What the session would write if it wrote floats in full. #}
+{% macro _in_full(x, plain_below) -%}
+{% set double = sql.as_double(x) %}
+{% set text = "CASE WHEN pg_typeof(" ~ x ~ ") = CAST('real' AS regtype) THEN " ~ sql.single_digits(x) ~ " ELSE " ~ _scientific(double, sql.double, 15, 17) ~ " END" %}
+CASE WHEN {{ x }} = 0 OR (ABS({{ x }}) >= 1e-4 OR ABS({{ x }}) = CAST(1e-4 AS REAL)) AND ABS({{ x }}) < CASE WHEN {{ x }} = ROUND({{ x }}) THEN {{ plain_below }} ELSE 1e15 END
+{#- #} THEN CAST(trim_scale(CAST({{ text }} AS NUMERIC)) AS TEXT) ELSE regexp_replace(LTRIM({{ text }}), '[.]?0*e', 'e') END
+{%- endmacro %}
+
+{% macro _is_numeric(x) %}pg_typeof({{ x }}) = CAST('numeric' AS regtype){% endmacro %}
+
+{% macro digits(x) -%}
+{{ sql.exact("CASE WHEN " ~ _is_exact ~ " OR " ~ _is_numeric(x) ~ " THEN CAST(" ~ x ~ " AS TEXT) ELSE " ~ _in_full(x, "1e15") ~ " END") }}
+{%- endmacro %}
+
+{% macro number_level(x) -%}
+CASE WHEN {{ _is_exact }} OR {{ _is_numeric(x) }} AND ABS({{ x }}) < 1e37 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.usual_number_level(x) }}
+{#- #} WHEN {{ sql.is_finite(x) }} THEN {{ sql.exact(_in_full(x, "1e37")) }} END
 {%- endmacro %}
 
 {# A float's cast to NUMERIC keeps only 6 or 15 digits. #}
@@ -70,6 +128,10 @@ LEFT JOIN {{ relation }} AS {{ alias }} ON {{ alias }}.zero = 0 * num_nulls({{ x
 {{ "BEGIN" if autocommit else "SET TRANSACTION" }} ISOLATION LEVEL {{ level }}; SET LOCAL jit = off; SET LOCAL extra_float_digits = 3
 {%- endmacro %}
 
+{% macro commit_and_chain() %}COMMIT AND CHAIN{% endmacro %}
+
+{% macro set_float_digits(digits) %}SET LOCAL extra_float_digits = {{ digits }}{% endmacro %}
+
 {% macro lock(key) %}SELECT pg_advisory_xact_lock({{ key }}){% endmacro %}
 
 {% macro set_lock_timeout(limit) %}SET LOCAL lock_timeout = {{ limit | literal }}{% endmacro %}
@@ -126,12 +188,55 @@ JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
 WHERE indisprimary AND indrelid = {{ _oid(table) }}
 {%- endmacro %}
 
-{% macro marked_columns(table, mark) -%}
-SELECT attname FROM pg_attribute
-WHERE attrelid = {{ _oid(table) }} AND col_description(attrelid, attnum) = {{ mark | literal }}
+{% macro stored_columns(table) -%}
+SELECT attname, col_description(attrelid, attnum), attgenerated <> '' OR attidentity <> '' OR pg_get_serial_sequence({{ table | quote | literal }}, attname) IS NOT NULL
+FROM pg_attribute
+WHERE attrelid = {{ _oid(table) }} AND attnum > 0 AND NOT attisdropped
+ORDER BY attnum
 {%- endmacro %}
 
-{% macro scratch_rights() %}SELECT has_database_privilege(current_database(), 'TEMP'), pg_backend_pid(){% endmacro %}
+{% macro tables_tied_to(table) -%}
+SELECT relname FROM pg_class
+WHERE oid IN (SELECT conrelid FROM pg_constraint WHERE confrelid = {{ _oid(table) }})
+    OR oid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = {{ _oid(table) }})
+{%- endmacro %}
+
+{% macro has_unicode_words() -%}
+SELECT current_setting('server_encoding') = 'UTF8' AND EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
+{%- endmacro %}
+
+{% macro session() -%}
+SELECT
+    has_database_privilege(current_database(), 'TEMP') AS may_use_temporary,
+    current_setting('transaction_read_only') = 'on' AS is_read_only,
+    pg_backend_pid() AS process
+{%- endmacro %}
+
+{# ---- Rows as JSON, where no table can hold them ---- #}
+
+{% macro as_json(select) -%}
+(SELECT COALESCE(CAST(json_agg(nbsql_row) AS TEXT), '[]') FROM (
+{{ select }}
+) AS nbsql_row)
+{%- endmacro %}
+
+{# The planner takes any JSON for 100 rows, and would join them one by one. #}
+{% macro hold(name, json) -%}
+SELECT set_config('nbsql.{{ name }}', {{ json }}, true) IS NULL, set_config('enable_nestloop', 'off', true)
+{%- endmacro %}
+
+{% macro held(name) %}current_setting('nbsql.{{ name }}'){% endmacro %}
+
+{# With `numbered`, the keys are c0, c1 and so on, since a long name would be cut. #}
+{% macro from_json(json, columns, numbered=false) -%}
+(SELECT {% for column in columns %}{{ "c" ~ loop.index0 ~ " AS " if numbered }}{{ column.name | quote }}{{ ", " if not loop.last }}{% endfor %}
+
+FROM json_to_recordset(CAST({{ json }} AS json)) AS held (
+{% for column in columns %}
+    {{ "c" ~ loop.index0 if numbered else column.name | quote }} {{ column.type }}{{ ' COLLATE "C"' if column.type | lower == "text" }}{{ "," if not loop.last }}
+{% endfor %}
+))
+{%- endmacro %}
 
 {# DROP statements for the scratch tables of dead sessions, and for helper views that nothing reads. #}
 {% macro leftovers() -%}
@@ -148,6 +253,46 @@ WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USA
 END
 {%- endmacro %}
 
+{# ---- Default privileges ---- #}
+
+{% macro _role(oid) %}CASE {{ oid }} WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST({{ oid }} AS regrole) AS TEXT) END{% endmacro %}
+
+{# What others get on a table that `owner` makes in the schema of the table c. #}
+{% macro _defaults(owner) -%}
+SELECT given.* FROM pg_default_acl, aclexplode(defaclacl) AS given
+    WHERE defaclobjtype = 'r' AND defaclrole = {{ owner }} AND defaclnamespace IN (0, c.relnamespace) AND grantee <> defaclrole
+{%- endmacro %}
+
+{# The locks tell what was read, also inside functions. A table that nbsql has closed counts too. #}
+{% macro has_read_hidden_rows() -%}
+SELECT EXISTS (
+    SELECT FROM pg_locks JOIN pg_class AS c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND (relrowsecurity OR obj_description(c.oid, 'pg_class') LIKE '%nbsql (%closed=yes%')
+)
+{%- endmacro %}
+
+{# The roles that row-level security binds and default privileges let in, each with its REVOKE. #}
+{% macro default_grants(tables) -%}
+SELECT DISTINCT {{ _role("grantee") }}, format('REVOKE ALL ON %s FROM %s CASCADE', CAST(c.oid AS regclass), {{ _role("grantee") }})
+FROM pg_class AS c, LATERAL (
+    {{ _defaults("c.relowner") }}
+) AS defaults
+WHERE c.oid IN ({% for table in tables %}to_regclass({{ table | quote | literal }}){{ ", " if not loop.last }}{% endfor %})
+    AND grantee IN (SELECT held.grantee FROM aclexplode(relacl) AS held)
+    AND NOT EXISTS (SELECT FROM pg_roles WHERE oid = grantee AND (rolsuper OR rolbypassrls))
+{%- endmacro %}
+
+{# Statements that keep a new table or view of this name from regaining what this one has lost. #}
+{% macro revoked_defaults(table) -%}
+SELECT format('REVOKE %s ON %s FROM %s', privilege_type, {{ table | quote | literal }}, {{ _role("grantee") }})
+FROM pg_class AS c, LATERAL (
+    {{ _defaults("(SELECT oid FROM pg_roles WHERE rolname = current_user)") }}
+) AS defaults
+WHERE c.oid = {{ _oid(table) }} AND (relrowsecurity OR (grantee, privilege_type, is_grantable) NOT IN (
+    SELECT held.grantee, held.privilege_type, held.is_grantable FROM aclexplode(relacl) AS held
+))
+{%- endmacro %}
+
 {# ---- Views ---- #}
 
 {# Replacing a view clears the options that the statement leaves out. #}
@@ -155,6 +300,8 @@ END
 CREATE OR REPLACE VIEW {{ view | quote }}{{ " WITH (" ~ options | join(", ") ~ ")" if options }} AS
 {{ select }}
 {%- endmacro %}
+
+{% macro drop_views(views) %}DROP VIEW {{ views | map("quote") | join(", ") }}{% endmacro %}
 
 {% macro view_options(view) %}SELECT reloptions FROM pg_class WHERE oid = {{ _oid(view) }}{% endmacro %}
 
@@ -180,7 +327,7 @@ FROM (
 {% macro grants(view, names) -%}
 SELECT format(
     'GRANT %s%s ON %s TO %s%s', privilege_type, columns, {{ view | quote | literal }},
-    CASE grantee WHEN 0 THEN 'PUBLIC' ELSE CAST(CAST(grantee AS regrole) AS TEXT) END,
+    {{ _role("grantee") }},
     CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END
 )
 FROM (
@@ -191,6 +338,13 @@ FROM (
 ) AS granted, aclexplode(rights)
 UNION ALL
 SELECT format('COMMENT ON VIEW %s IS %L', {{ view | quote | literal }}, obj_description({{ _oid(view) }}, 'pg_class'))
+{%- endmacro %}
+
+{% macro reads_as_reader(view) -%}
+SELECT EXISTS (
+    SELECT FROM pg_class, pg_options_to_table(reloptions)
+    WHERE oid = {{ _oid(view) }} AND CASE option_name WHEN 'security_invoker' THEN CAST(option_value AS BOOLEAN) END
+)
 {%- endmacro %}
 
 {% macro any_row_security(tables) -%}

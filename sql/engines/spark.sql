@@ -10,6 +10,17 @@
 {{ "(" ~ x ~ " COLLATE UTF8_BINARY)" if column.type | like("string collate .*") else x }}
 {%- endmacro %}
 
+{% set naive_times = "date|timestamp_ntz" %}
+
+{% macro utc_text(x) -%}
+(CAST(timestampadd(MICROSECOND, unix_micros({{ x }}), TIMESTAMP_NTZ'1970-01-01 00:00:00') AS STRING) || '+00')
+{%- endmacro %}
+
+{# A time that names no zone is in the session's, which a view keeps from when it was made. #}
+{% macro respelled_time(x, habits, instant) -%}
+{{ "COALESCE(" ~ sql.utc_text("TRY_CAST(" ~ x ~ " AS TIMESTAMP_LTZ)") ~ ", " ~ x ~ ")" if instant else x }}
+{%- endmacro %}
+
 {% macro rough_count_distinct(x) %}approx_count_distinct({{ x }}){% endmacro %}
 
 {# CEIL gives a BIGINT, which is too narrow. #}
@@ -72,5 +83,3 @@ ALTER VIEW {{ view | quote }} AS
 CREATE TABLE {{ table | quote }} COMMENT {{ mark | literal }} AS
 {{ select }}
 {%- endmacro %}
-
-{% macro mark_table(table, mark) %}{% endmacro %}

@@ -27,6 +27,36 @@ CASE WHEN typeof({{ x }}) = 'blob' THEN quote({{ x }}) WHEN typeof({{ x }}) <> '
 {%- endif %}
 {%- endmacro %}
 
+{% macro digits(x) %}CASE typeof({{ x }}) WHEN 'real' THEN printf('%!.15g', {{ x }}) ELSE {{ sql.exact(x) }} END{% endmacro %}
+
+{# SQLite has no type for instants, but one that was loaded from a frame ends in its offset. #}
+{% macro utc_text(x) -%}
+{% set sign = "(19 + MAX(instr(substr(" ~ x ~ ", 20), '+'), instr(substr(" ~ x ~ ", 20), '-')))" %}
+COALESCE(CASE WHEN {{ x }} GLOB '????-??-?? ??:??:??*[-+][0-9][0-9]*' THEN datetime(substr({{ x }}, 1, 19) || substr(substr({{ x }}, {{ sign }}) || ':00', 1, 6)) || substr({{ x }}, 20, {{ sign }} - 20) || '+00' END, {{ x }})
+{%- endmacro %}
+
+{% macro respelled_time(x, habits, instant) %}{{ sql.utc_text(x) if instant else x }}{% endmacro %}
+
+{# A value of another type is at home in a column that mixes them, and not in one that has lost its own. #}
+{% macro retyped(columns, source) %}
+{% for each in columns if not each.takes_numbers %}
+{% set x, family = "r." ~ each.column.name | quote, each.column.family %}
+{% set is_number, is_text = "typeof(" ~ x ~ ") IN ('integer', 'real')", "typeof(" ~ x ~ ") = 'text'" %}
+{% if family == "boolean" %}
+{% set usual = sql.parse_boolean(x) ~ " IS NOT NULL" %}
+{% set odd = x ~ " <> '' AND NOT " ~ usual %}
+{% elif family.is_numeric %}
+{% set usual = is_number %}
+{% set odd = is_text ~ " AND TRIM(" ~ x ~ ") <> '' AND " ~ (sql.level(sql.parse_number(x), "number") ~ " IS NOT " ~ x if each.is_level else sql.parse_number(x) ~ " IS NULL") %}
+{% elif family == "text" %}
+{% set usual, odd = is_text, is_number %}
+{% endif %}
+{% if odd is defined %}
+    WHEN {{ odd }} AND NOT EXISTS (SELECT 1 FROM {{ source }} AS r WHERE {{ usual }}) THEN {{ sql.fail(each.message, "substr(" ~ x ~ ", 1, 0)") }}
+{% endif %}
+{% endfor %}
+{% endmacro %}
+
 {% macro typed(x, column) -%}
 {% if column.family == "boolean" %}{{ x }} = 'true'
 {%- elif column.family.is_numeric -%}
@@ -80,11 +110,29 @@ CREATE TABLE {{ table | quote }} ( /* {{ mark }} */
 ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.type }}{% if mark %} /* {{ mark }} */ DEFAULT NULL{% endif %}
 {%- endmacro %}
 
-{% macro mark_column(table, column, mark) %}{% endmacro %}
+{% macro comment_as_trigger(trigger, table, column, text) -%}
+CREATE TRIGGER {{ trigger | quote }} AFTER UPDATE OF nbsql_nothing ON {{ table.name | quote }}
+BEGIN SELECT {{ (column.name if column else "") | literal }} /* {{ text }} */; END
+{%- endmacro %}
+
+{# Any column holds any value. #}
+{% macro widen_column(table, column, mark) %}{% endmacro %}
+
+{% macro try_functions() %}SELECT LN(1), EXP(0), json_array(){% endmacro %}
 
 {# ---- The catalog ---- #}
 
 {% macro _master(table) %}{{ (table.schema or "main") | quote }}.sqlite_master{% endmacro %}
+
+{# What comment_as_trigger() has put in the place of a table's or a column's first comment. #}
+{% macro _newer_comment(table, name, column) -%}
+{% set opening = "'SELECT ' || quote(" ~ column ~ ") || ' /* '" %}
+(
+    SELECT substr(newer.sql, instr(newer.sql, {{ opening }}) + length({{ opening }}) - 3)
+    FROM {{ _master(table) }} AS newer
+    WHERE newer.name GLOB 'nbsql_comment_*' AND newer.tbl_name = {{ name }} AND instr(newer.sql, {{ opening }})
+)
+{%- endmacro %}
 
 {% macro find(table) -%}
 {% if not table.schema %}
@@ -92,7 +140,8 @@ SELECT NULL, 'temp', name, type, 1, sql FROM sqlite_temp_master
 WHERE type IN ('table', 'view') AND name = {{ table.name | literal }} COLLATE NOCASE
 UNION ALL
 {% endif %}
-SELECT NULL, NULLIF({{ table.schema | literal }}, 'main'), name, type, {{ (table.schema == "temp") | int }}, sql FROM {{ _master(table) }}
+SELECT NULL, NULLIF({{ table.schema | literal }}, 'main'), name, type, {{ (table.schema == "temp") | int }}, COALESCE({{ _newer_comment(table, "t.name", "''") }}, sql)
+FROM {{ _master(table) }} AS t
 WHERE type IN ('table', 'view') AND name = {{ table.name | literal }} COLLATE NOCASE
 {%- endmacro %}
 
@@ -106,12 +155,37 @@ SELECT 1 FROM pragma_database_list WHERE name = {{ (table.schema or "main") | li
 
 {% macro primary_key(table) %}SELECT name FROM {{ _columns(table) }} WHERE pk > 0{% endmacro %}
 
-{% macro marked_columns(table, mark) -%}
-SELECT c.name
-FROM {{ _columns(table) }} AS c, {{ _master(table) }} AS t
-WHERE t.name = {{ table.name | literal }}
-    AND instr(t.sql, '"' || replace(c.name, '"', '""') || '" ' || c.type || ' /* {{ mark }} */')
+{% macro stored_columns(table) -%}
+SELECT
+    c.name,
+    CASE WHEN instr(t.sql, opening) THEN COALESCE({{ _newer_comment(table, "t.name", "c.name") }}, substr(t.sql, instr(t.sql, opening) + length(opening) - 3)) END,
+    c.hidden > 1
+FROM (
+    SELECT *, '"' || replace(name, '"', '""') || '" ' || type || ' /* ' AS opening
+    FROM pragma_table_xinfo({{ table.name | literal }}, {{ (table.schema or "main") | literal }})
+) AS c
+JOIN {{ _master(table) }} AS t ON t.name = {{ table.name | literal }}
+ORDER BY c.cid
 {%- endmacro %}
+
+{% macro triggers(table) -%}
+SELECT name, sql FROM {{ _master(table) }} WHERE type = 'trigger' AND tbl_name = {{ table.name | literal }} COLLATE NOCASE
+{%- endmacro %}
+
+{% macro tables_tied_to(table) -%}
+SELECT DISTINCT t.name
+FROM {{ _master(table) }} AS t, pragma_foreign_key_list(t.name, {{ (table.schema or "main") | literal }}) AS key
+WHERE t.type = 'table' AND key."table" = {{ table.name | literal }} COLLATE NOCASE
+{%- endmacro %}
+
+{% macro views_containing(text, schema) -%}
+SELECT NULL, NULLIF({{ schema | literal }}, 'main'), name, sql FROM {{ schema | quote }}.sqlite_master
+WHERE type = 'view' AND instr(lower(sql), {{ text | literal }})
+{%- endmacro %}
+
+{% macro root_pages(schema) %}SELECT tbl_name, rootpage FROM {{ schema | quote }}.sqlite_master{% endmacro %}
+
+{% macro database_file(table) %}SELECT file FROM pragma_database_list WHERE name = {{ (table.schema or "main") | literal }}{% endmacro %}
 
 {# The family of each column that has no declared type, by its first thousand values. #}
 {% macro families(source, names) -%}

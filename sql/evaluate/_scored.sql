@@ -1,10 +1,12 @@
-{# nbsql_scored: a row for each source row and class. A label that the model never saw shows as
+{# nbsql_scored: a row for each source row and class, which stands for n rows.
+   A label that the model never saw shows as
    `unseen` beside the first class. #}
 {% set class = "c.class_id" if wide else "r._class" %}
 nbsql_scored AS (
 {% filter fence %}
     SELECT{{ sql.small(["actual", "c"] if wide else ["actual"]) }}
         {{ class }} AS class_id,
+        {{ observations }} AS n,
         {{ "CASE c.class_id" ~ classes | numbered(" WHEN {0} THEN r._probability_{0}") | join ~ " END" if wide else "r._probability" }} AS probability,
         CASE WHEN {{ "r._class = c.class_id" if wide else "r._rank = 1" }} THEN 1 ELSE 0 END AS chosen,
         CASE WHEN actual.class_id = {{ class }} THEN 1 ELSE 0 END AS positive,

@@ -14,4 +14,4 @@ SELECT
     {{ precision_recall_f1("hits", "chosen", "support") }},
     support
 FROM nbsql_by_class
-{{ "ORDER BY 1" if ordered }}
+{{ "ORDER BY 1 ASC" if ordered }}

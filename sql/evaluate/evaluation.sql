@@ -1,5 +1,6 @@
 {# One of the evaluations, over `judged`: predictions with their true label's text as _actual. #}
 {% set has_label = "TRIM(r._actual) <> ''" %}
+{% set observations = "r._observations" if weighted else "1" %}
 {% macro shown(text) %}{{ text if label.family == "text" else sql.typed(text, label) }}{% endmacro %}
 -- nbsql evaluation, by {{ by }}
 WITH {{ steps ~ "," if steps }}

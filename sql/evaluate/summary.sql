@@ -4,20 +4,24 @@ nbsql_ranks AS (
     SELECT
         r.*,
         -- Rows with one probability share the mean of their ranks.
+{% if weighted %}
+        2 * SUM(n) OVER rising - SUM(n) OVER (PARTITION BY class_id, probability) + 1 AS twice_rank
+{% else %}
         RANK() OVER rising + COUNT(*) OVER rising AS twice_rank
+{% endif %}
     FROM nbsql_scored AS r
-    WINDOW rising AS (PARTITION BY class_id ORDER BY probability)
+    WINDOW rising AS (PARTITION BY class_id ORDER BY probability ASC)
 ),
 nbsql_sums AS (
     SELECT
         class_id, unseen,
-        COUNT(*) AS row_count,
-        SUM(positive) AS positives,
-        SUM(chosen) AS chosen,
-        SUM(positive * chosen) AS hits,
-        SUM(positive * {{ sql.as_double("twice_rank") }}) / 2 AS ranks,
-        SUM(CASE WHEN positive = 0 THEN 0 WHEN probability > 1e-15 THEN -LN(probability) ELSE -LN(1e-15) END) AS surprise,
-        SUM({{ sql.square("probability - positive") }}) AS squares
+        SUM(n) AS row_count,
+        SUM(n * positive) AS positives,
+        SUM(n * chosen) AS chosen,
+        SUM(n * positive * chosen) AS hits,
+        SUM(n * positive * {{ sql.as_double("twice_rank") }}) / 2 AS ranks,
+        SUM(n * CASE WHEN positive = 0 THEN 0 WHEN probability > 1e-15 THEN -LN(probability) ELSE -LN(1e-15) END) AS surprise,
+        SUM(n * {{ sql.square("probability - positive") }}) AS squares
     FROM nbsql_ranks
     GROUP BY class_id, unseen
 ),

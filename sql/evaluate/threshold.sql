@@ -4,7 +4,7 @@
 {# Like a threshold in a prediction, these are reached from 1e-12 below. #}
 {% for step in range(1, step_count + 1) %}{{ edges.append(step / step_count - 1e-12) or "" }}{% endfor %},
 nbsql_reached AS (
-    SELECT class_id, {{ sql.bin("probability", edges) }} AS reached, COUNT(*) AS row_count, SUM(positive) AS positives
+    SELECT class_id, {{ sql.bin("probability", edges) }} AS reached, SUM(n) AS row_count, SUM(n * positive) AS positives
     FROM nbsql_scored
     GROUP BY 1, 2
 ),
@@ -30,4 +30,4 @@ SELECT
     {{ share("chosen - hits", "negatives") }} AS false_positive_rate
 FROM nbsql_cuts AS r
 JOIN nbsql_labels AS c ON c.class_id = r.class_id
-{{ "ORDER BY 1, 2" if ordered }}
+{{ "ORDER BY 1 ASC, 2 ASC" if ordered }}

@@ -6,7 +6,7 @@ nbsql_whole AS (
     SELECT -SUM(weight * LN(weight / total)) AS entropy
     FROM (
         SELECT weight, SUM(weight) OVER () AS total
-        FROM {{ p.tables.class_counts }}
+        FROM {{ p.tables.class_counts }} AS learned
         WHERE {{ of_version(p) }} AND class_id IN (SELECT class_id FROM nbsql_classes)
     ) AS classes
 ),
@@ -18,7 +18,7 @@ nbsql_cells AS (
         SUM(weight) OVER (PARTITION BY feature_id, {{ sql.join_key("level") }}, {{ sql.join_key("second_level") }}) AS of_level,
         SUM(weight) OVER (PARTITION BY feature_id, class_id) AS of_class,
         SUM(weight) OVER (PARTITION BY feature_id) AS of_all
-    FROM {{ p.tables.value_counts }}
+    FROM {{ p.tables.value_counts }} AS learned
     WHERE {{ of_version(p) }}{% if bags %} AND NOT (feature_id IN ({{ bags | join(", ") }}) AND level = {{ DOCUMENT | literal }}){% endif %}
 
 ),
@@ -77,5 +77,5 @@ LEFT JOIN nbsql_terms AS t ON t.feature_id = named.feature_id AND t.share IS NOT
 LEFT JOIN {{ p.tables.features }} AS f ON {{ of_version(p, "f") }} AND f.feature_id = t.feature_id
 GROUP BY named.place
 {% if ordered %}
-ORDER BY importance DESC, named.place
+ORDER BY importance DESC, named.place ASC
 {% endif %}

@@ -44,5 +44,5 @@ LEFT JOIN nbsql_classes AS other ON other.class_id = r._other AND r._other <> r.
 WHERE r._rank <= {{ [reasons, witnesses | length] | min }}
 {% endif %}
 {% if order %}
-ORDER BY {{ order | join(", ") }}, r._rank
+ORDER BY {{ order | numbered("{} ASC") | join(", ") }}, r._rank ASC
 {% endif %}

@@ -14,7 +14,7 @@ FROM (
 {% for _, feature_id, stored in columns %}
 LEFT JOIN (
     SELECT DISTINCT {{ sql.join_key(stored) }} AS level
-    FROM {{ p.tables.value_counts }}
+    FROM {{ p.tables.value_counts }} AS learned
     WHERE version_id = {{ p.version.id | literal }} AND feature_id = {{ feature_id }}
 ) AS seen_{{ loop.index }} ON seen_{{ loop.index }}.level = {{ sql.join_key("r.level_" ~ loop.index) }}
 {% endfor %}

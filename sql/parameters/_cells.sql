@@ -2,19 +2,19 @@
    which may be 0, and the totals that smoothing needs. #}
 nbsql_counts AS (
     SELECT feature_id, level, second_level, class_id, weight
-    FROM {{ tables.value_counts }}
+    FROM {{ tables.value_counts }} AS learned
     WHERE version_id = {{ version_id | literal }} AND feature_id IN ({{ features | join(", ") }})
 ),
 nbsql_levels AS (
     SELECT
         feature_id, level, second_level,
-        ROW_NUMBER() OVER (PARTITION BY feature_id ORDER BY level, second_level) AS level_id
+        ROW_NUMBER() OVER (PARTITION BY feature_id ORDER BY level ASC, second_level ASC) AS level_id
     FROM nbsql_counts
     GROUP BY feature_id, level, second_level
 ),
 nbsql_classes AS (
     SELECT class_id, CASE WHEN weight > 0 THEN weight * COUNT(*) OVER () / SUM(weight) OVER () ELSE 1 END AS relative_size
-    FROM {{ tables.class_counts }}
+    FROM {{ tables.class_counts }} AS learned
     WHERE version_id = {{ version_id | literal }}
 ),
 nbsql_totals AS (

@@ -13,7 +13,7 @@ WITH nbsql_stats AS (
         feature_id, class_id, weight, mean, variance,
         weight / SUM(weight) OVER (PARTITION BY feature_id) AS share,
         MIN(mean) OVER (PARTITION BY feature_id) AS lowest
-    FROM {{ tables.numeric_stats }}
+    FROM {{ tables.numeric_stats }} AS learned
     WHERE version_id = {{ version_id | literal }}
 ),
 nbsql_centred AS (
@@ -43,7 +43,7 @@ nbsql_normals AS (
             ELSE o.spread
         END AS deviation
     FROM nbsql_overall AS o
-    CROSS JOIN (SELECT class_id FROM {{ tables.class_counts }} WHERE version_id = {{ version_id | literal }}) AS c
+    CROSS JOIN (SELECT class_id FROM {{ tables.class_counts }} AS learned WHERE version_id = {{ version_id | literal }}) AS c
     LEFT JOIN {{ tables.numeric_stats }} AS s
         ON s.version_id = {{ version_id | literal }} AND s.feature_id = o.feature_id AND s.class_id = c.class_id
 ),
@@ -80,4 +80,4 @@ SELECT
     f.version_id
 FROM nbsql_parabolas AS p
 JOIN {{ tables.features }} AS f ON f.version_id = {{ version_id | literal }} AND f.feature_id = p.feature_id
-WINDOW by_class AS (PARTITION BY p.feature_id ORDER BY p.class_id)
+WINDOW by_class AS (PARTITION BY p.feature_id ORDER BY p.class_id ASC)

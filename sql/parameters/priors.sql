@@ -7,6 +7,6 @@ SELECT
     version_id
 FROM (
     SELECT version_id, class_id, label, bias, COALESCE(prior, weight) AS share
-    FROM {{ tables.class_counts }}
+    FROM {{ tables.class_counts }} AS learned
     WHERE version_id = {{ version_id | literal }}
 ) AS classes

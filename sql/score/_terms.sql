@@ -40,9 +40,9 @@ MAX(CASE WHEN feature_id = {{ term.id }}{{ condition }} THEN {{ part }} END) AS 
 {% for k in classes %}, SUM(CASE class_id WHEN {{ k }} THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_{{ k }}{% endfor %}
 {%- endmacro %}
 
-{% macro levels_of(p, term, columns) -%}
-SELECT {% for input in term.inputs %}{{ (sql.as_integer if input.is_integer else sql.join_key)(_stored_keys[loop.index0]) }} AS key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{{ columns }}
-        FROM {{ p.tables.log_likelihoods }}
+{% macro levels_of(p, term, columns, key="{}") -%}
+SELECT {% for input in term.inputs %}{{ (sql.as_integer if input.is_integer else sql.join_key)(key.format(_stored_keys[loop.index0])) }} AS key_{{ loop.index }}{{ ", " if not loop.last }}{% endfor %}{{ columns }}
+        FROM {{ p.tables.log_likelihoods }} AS learned
         WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
 {%- endmacro %}
 
@@ -53,7 +53,7 @@ SELECT {% for input in term.inputs %}{{ (sql.as_integer if input.is_integer else
 {% macro join_odds(p, term, classes) %}
     LEFT JOIN (
 {% call sql.unique_by(range(1, term.inputs | length + 1) | numbered("key_{}")) %}
-        {{ levels_of(p, term, odds(classes)) }}
+        {{ levels_of(p, term, odds(classes), sql.group_key) }}
         GROUP BY {{ _stored_keys[:term.inputs | length] | join(", ") }}
 {% endcall %}
     ) AS {{ term.alias }} ON {{ matching(term) }}
@@ -86,7 +86,7 @@ SELECT {% for input in term.inputs %}{{ (sql.as_integer if input.is_integer else
 {% set lateral = p.ranks_rows_by == "lateral" %}
 JOIN {{ "LATERAL " if lateral }}(
             SELECT {{ by }}{{ columns }}
-            FROM {{ p.tables.log_likelihoods }}
+            FROM {{ p.tables.log_likelihoods }} AS learned
             WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
 {% if lateral %}
                 AND {{ sql.same_level("level", "w.word") }}{{ " AND class_id = " ~ class if class }}
@@ -110,7 +110,7 @@ JOIN {{ "LATERAL " if lateral }}(
 {% for term in stage.quadratics %}
         {{ constants(term, term.alias) }}{{ "," if not loop.last }}
 {% endfor %}
-        FROM {{ p.tables.gaussians }}
+        FROM {{ p.tables.gaussians }} AS learned
         WHERE {{ of_version(p) }} AND feature_id IN ({{ stage.quadratics | map(attribute="id") | join(", ") }})
         GROUP BY class_id
     ) AS g{{ suffix }} ON g{{ suffix }}.class_id = {{ class }}
@@ -123,7 +123,7 @@ JOIN {{ "LATERAL " if lateral }}(
             {{ sql.level_map(term.id, "log_likelihood") }} AS {{ term.alias }}
 {%- endfor %}
 
-        FROM {{ p.tables.log_likelihoods }}
+        FROM {{ p.tables.log_likelihoods }} AS learned
         WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
         GROUP BY class_id
     ) AS maps{{ suffix }} ON maps{{ suffix }}.class_id = {{ class }}
@@ -136,7 +136,7 @@ JOIN {{ "LATERAL " if lateral }}(
 {% else %}
     LEFT JOIN (
         SELECT DISTINCT {{ sql.join_key("level") }} AS level, {{ sql.join_key("second_level") }} AS second_level, class_id, log_likelihood
-        FROM {{ p.tables.log_likelihoods }}
+        FROM {{ p.tables.log_likelihoods }} AS learned
         WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
     ) AS {{ alias }} ON {{ alias }}.class_id = {{ class }}
 {% endif %}

@@ -33,7 +33,7 @@ nbsql_constants_{{ n }} AS (
         {{ constants(term, term.alias ~ "_" ~ k, " AND class_id = " ~ k) }}{{ "," if not (last_term and loop.last) }}
 {% endfor %}
 {% endfor %}
-    FROM {{ p.tables.gaussians }}
+    FROM {{ p.tables.gaussians }} AS learned
     WHERE {{ of_version(p) }} AND feature_id IN ({{ parabolas | map(attribute="id") | join(", ") }})
 ),
 {% endif %}
@@ -77,7 +77,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% endfor %}
         FROM (
             SELECT feature_id, level{{ odds(others) }}
-            FROM {{ p.tables.log_likelihoods }}
+            FROM {{ p.tables.log_likelihoods }} AS learned
             WHERE {{ of_version(p) }} AND feature_id IN ({{ mapped | map(attribute="id") | join(", ") }})
             GROUP BY feature_id, level
         ) AS levels

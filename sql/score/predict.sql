@@ -8,5 +8,5 @@ SELECT{{ sql.small(["classes"]) }}
 FROM {{ last_step }} AS r
 {{ sql.certain_join }} nbsql_classes AS classes ON classes.class_id = r._class
 {% if order %}
-ORDER BY {{ order | join(", ") }}
+ORDER BY {{ order | numbered("{} ASC") | join(", ") }}
 {% endif %}

@@ -7,7 +7,7 @@
 {# A window has no outer row to come back to, so the source's columns travel along. #}
 {% set along = {"window": carried + ["_row"], "lateral_on_number": ["_row"], "lateral": []}[how] %}
 {% set per_row = "PARTITION BY _row" if how == "window" else "" %}
-{% set best_first = "ORDER BY " ~ sql.ceil_of_negative("_gap / " ~ tie | literal) ~ " DESC, _class" %}
+{% set best_first = "ORDER BY " ~ sql.ceil_of_negative("_gap / " ~ tie | literal) ~ " DESC, _class ASC" %}
 {% set findings = ["_class", "_probability"] + choice.probabilities | numbered("_probability_{}") + (["_other"] if compares else []) %}
 {% set results = findings + (["_rank"] if top else []) %}
 

@@ -11,7 +11,7 @@ nbsql_ranges AS (
         MAX(CASE WHEN feature_id = {{ term.id }} THEN centre END) AS {{ term.alias }}_centre,
         MAX(CASE WHEN feature_id = {{ term.id }} THEN spread END) AS {{ term.alias }}_spread{{ "," if not loop.last }}
 {% endfor %}
-    FROM {{ p.tables.gaussians }}
+    FROM {{ p.tables.gaussians }} AS learned
     WHERE {{ of_version(p) }} AND class_id = 0
 ),
 {% endif %}

@@ -7,8 +7,8 @@ nbsql_coefficients_{{ n }} AS (
         any_value(coefficients) FILTER (class_id = {{ k }}) AS coefficients_{{ k }}{{ "," if not loop.last }}
 {% endfor %}
     FROM (
-        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id)) AS coefficients
-        FROM {{ p.tables.gaussians }}
+        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
+        FROM {{ p.tables.gaussians }} AS learned
         WHERE {{ of_version(p) }} AND feature_id IN ({{ dotted | map(attribute="id") | join(", ") }})
         GROUP BY class_id
     )
@@ -24,7 +24,7 @@ nbsql_pack_{{ n }}_{{ loop.index }} AS (
 {% for term in pack %}
     {{ "FROM" if loop.first else "CROSS JOIN" }} (
         SELECT level_id{{ odds(others) }}
-        FROM {{ p.tables.log_likelihoods }}
+        FROM {{ p.tables.log_likelihoods }} AS learned
         WHERE {{ of_version(p) }} AND feature_id = {{ term.id }}
         GROUP BY level_id
         UNION ALL

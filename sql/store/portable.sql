@@ -6,6 +6,8 @@ SELECT
     {{ sql.finite(x if column.type == "DOUBLE" else sql.as_double(sql.exact(x))) }}
 {%- elif column.family.is_numeric or column.type | like("BOOLEAN|DATE|TIMESTAMP(_[MN]?S)?") %}
     {{ x }}
+{%- elif engine.is_zoned(column) %}
+    {{ sql.utc_text(x) }}
 {%- else %}
     CAST({{ x }} AS VARCHAR)
 {%- endif %}{{ "," if not loop.last }}

@@ -10,8 +10,8 @@ nbsql_running AS (
     SELECT
         x,
         weight,
-        LAG(x) OVER (ORDER BY x) AS previous,
-        SUM(weight) OVER (ORDER BY x ROWS UNBOUNDED PRECEDING) AS so_far,
+        LAG(x) OVER (ORDER BY x ASC) AS previous,
+        SUM(weight) OVER (ORDER BY x ASC ROWS UNBOUNDED PRECEDING) AS so_far,
         SUM(weight) OVER () / {{ bins }} AS bin_weight
     FROM nbsql_values
     WHERE x IS NOT NULL
@@ -20,4 +20,4 @@ SELECT x AS edge, previous
 FROM nbsql_running
 -- The 1e-9 keeps rounding from moving an edge that falls exactly on a value.
 WHERE FLOOR(so_far / bin_weight + 1e-9) > FLOOR((so_far - weight) / bin_weight + 1e-9)
-ORDER BY x
+ORDER BY x ASC

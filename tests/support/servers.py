@@ -19,6 +19,18 @@ class NotInstalled(Exception):
     pass
 
 
+@contextmanager
+def needed(name):
+    """Skips the test if a program is missing, or fails it where every engine is required."""
+    try:
+        yield
+    except NotInstalled as missing:
+        import pytest  # the benchmarks start these servers too
+
+        stop = pytest.fail if os.environ.get("NBSQL_REQUIRE_ENGINES") else pytest.skip
+        stop(f"{name}: {missing}")
+
+
 def free_port():
     with socket.socket() as listener:
         listener.bind(("127.0.0.1", 0))
@@ -63,9 +75,16 @@ def _wait_for(url, server, log):
     raise RuntimeError(f"The server did not start:\n{Path(log.name).read_text()}")
 
 
-def postgresql(*settings):
+def conda_program(environment, name):
+    """A program in one of the environments that .ci/run makes, with another version of an engine."""
+    folder = os.environ.get("NBSQL_TEST_PROGRAMS", "NBSQL_TEST_PROGRAMS")
+    return program(str(Path(folder, environment, "bin", name)))
+
+
+def postgresql(*settings, environment=None):
     folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    initdb, port = program("initdb", *folders), free_port()
+    initdb = conda_program(environment, "initdb") if environment else program("initdb", *folders)
+    port = free_port()
     postgres = Path(initdb).resolve().with_name("postgres")
     return _running(
         sa.make_url(f"postgresql+psycopg://admin@127.0.0.1:{port}/postgres"),
@@ -82,13 +101,49 @@ def postgresql(*settings):
     )
 
 
+def pgbouncer(server):
+    """In transaction mode. Its sessions take turns, so no client keeps one by luck."""
+    pooler, port = program("pgbouncer", "/usr/sbin"), free_port()
+
+    def configure(folder):
+        Path(folder, "users").write_text(f'"{server.username}" ""\n')
+        Path(folder, "ini").write_text(
+            f"[databases]\n* = host={server.host} port={server.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\nauth_type = trust\n"
+            "auth_file = users\npool_mode = transaction\nserver_round_robin = 1\n"
+        )
+        return ["true"]
+
+    return _running(server.set(port=port), configure, lambda _: [pooler, "ini"], stop_signal=9)
+
+
+def postgresql_replica(primary):
+    """A read-only standby with what the primary holds now."""
+    folders = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    postgres, port = Path(program("initdb", *folders)).resolve().with_name("postgres"), free_port()
+    source = ("-h", primary.host, "-p", str(primary.port), "-U", primary.username)
+    return _running(
+        primary.set(port=port),
+        lambda folder: [postgres.with_name("pg_basebackup"), *source, "-NRc", "fast", "-D", "data"],
+        lambda folder: [postgres, "-D", "data", "-k", folder, "-h", "127.0.0.1", "-p", str(port)],
+        stop_signal=3,
+    )
+
+
 def _mysql_family(server, setup, settings):
     port = free_port()
     return _running(
         sa.make_url(f"mysql+pymysql://root@127.0.0.1:{port}/"),
-        lambda folder: [setup[0], "--no-defaults", f"--datadir={folder}/data", *setup[1:]],
+        lambda folder: [
+            setup[0],
+            "--no-defaults",
+            f"--datadir={folder}/data",
+            f"--tmpdir={folder}",
+            *setup[1:],
+        ],
         lambda folder: [
             *(server, "--no-defaults", f"--datadir={folder}/data", f"--socket={folder}/socket"),
+            f"--tmpdir={folder}",  # a server that starts clears it
             *("--bind-address=127.0.0.1", f"--port={port}", "--character-set-server=utf8mb4"),
             *(f"--{setting}" for setting in settings),
         ],
@@ -101,10 +156,11 @@ def mariadb(*settings):
     return _mysql_family(program("mariadbd", "/usr/sbin"), [*setup, "--skip-test-db"], settings)
 
 
-def mysql(*settings):
-    """MySQL's server has the same name as MariaDB's, so NBSQL_TEST_MYSQLD says where it is."""
-    server = program(os.environ.get("NBSQL_TEST_MYSQLD", "NBSQL_TEST_MYSQLD"))
-    return _mysql_family(server, [server, "--initialize-insecure"], ["mysqlx=OFF", *settings])
+def mysql(*settings, at_setup=()):
+    """MySQL's server has the same name as MariaDB's, so it is not looked for on the PATH."""
+    server = conda_program("mysql", "mysqld")
+    setup = [server, "--initialize-insecure", *(f"--{setting}" for setting in at_setup)]
+    return _mysql_family(server, setup, ["mysqlx=OFF", *at_setup, *settings])
 
 
 @contextmanager
