@@ -161,7 +161,11 @@ class NaiveBayesClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc
             return [column(option, key) for key in ([keys] if is_one else keys)]
 
         named = {kind: columns(kind) for kind in ("categorical", "numeric", "binned", "text")}
-        categories = [each.name for each in schema if pa.types.is_dictionary(each.type)]
+        categories = [
+            each.name
+            for each in schema
+            if pa.types.is_dictionary(each.type) or pa.types.is_null(each.type)
+        ]
         return Options(
             target=LABEL,
             kinds=dict.fromkeys(categories, "categorical") | named_kinds(**named),

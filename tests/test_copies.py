@@ -58,7 +58,8 @@ def test_a_schema_that_is_restored_under_another_name(backend, is_old):
     make(
         backend,
         is_old,
-        f"r = db.train('m', 't', target='y').predict('t')\nr.to_view('v')\nr.to_view('{outside}.v')",
+        f"r = db.train('m', 't', target='y').predict('t')\n"
+        f"r.to_view('v')\nr.to_view('{outside}.v')",
     )
     copy = restored(backend)
 

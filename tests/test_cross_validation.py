@@ -1,4 +1,4 @@
-"""Cross-validation estimates how the model does on new rows, however the table repeats or counts."""
+"""Cross-validation estimates how the model does on new rows, however the table repeats them."""
 
 import random
 from collections import Counter

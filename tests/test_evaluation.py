@@ -11,7 +11,7 @@ from sklearn.calibration import calibration_curve
 
 import nbsql
 from tests.support.oracle import Oracle
-from tests.support.samples import as_dicts, mixed, probabilities
+from tests.support.samples import as_dicts, brier, mixed, probabilities
 
 KINDS = {"c": "categorical", "x": "numeric"}
 
@@ -24,7 +24,7 @@ def summary_of(actual, predicted, shares, classes):
         "accuracy": metrics.accuracy_score(actual, predicted),
         "baseline_accuracy": max(Counter(actual).values()) / len(actual),
         "log_loss": -np.log(np.clip(own, 1e-15, 1)).mean(),
-        "brier": metrics.brier_score_loss(actual, shares, labels=classes),
+        "brier": brier(actual, shares, classes),
         "macro_f1": metrics.f1_score(actual, predicted, average="macro"),
         "roc_auc": metrics.roc_auc_score(
             actual, shares[:, 1] if binary else shares, multi_class="ovr"

@@ -76,7 +76,8 @@ def test_behind_pgbouncer_in_transaction_mode(backend, server, expected):
                 backend.execute("ALTER TABLE t DROP predicted_y, DROP predicted_y_probability")
             assert (
                 backend.column(
-                    "SELECT relname FROM pg_class WHERE relname LIKE 'nbsql_scratch%' AND relpersistence = 't' AND relkind = 'r'"
+                    "SELECT relname FROM pg_class WHERE relname LIKE 'nbsql_scratch%' "
+                    "AND relpersistence = 't' AND relkind = 'r'"
                 )
                 == []
             )
@@ -277,7 +278,7 @@ def test_standard_output_is_utf8_whatever_the_locale():
 def test_the_lock_message_of_windows_is_explained():
     error = duckdb.IOException(
         'IO Error: Cannot open file "C:\\shop.duckdb": The process cannot access the file because '
-        "it is being used by another process.\r\n\nFile is already open in \nC:\\python.exe (PID 42)"
+        "it is being used by another process.\r\n\nFile is already open in \nC:\\py.exe (PID 42)"
     )
     message = engine_named("duckdb").explain(error)
     assert message.startswith(

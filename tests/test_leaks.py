@@ -1,4 +1,4 @@
-"""What nbsql makes shows nobody more than they could see before, and runs nothing in a spreadsheet."""
+"""What nbsql makes shows nobody more than they could see, and runs nothing in a spreadsheet."""
 
 import csv
 import gzip
@@ -47,7 +47,8 @@ def hide_rows(backend):
 def test_default_privileges_show_no_hidden_rows(backend, db, anon, source):
     hide_rows(backend)
     backend.execute(
-        "CREATE FUNCTION hidden() RETURNS SETOF t LANGUAGE plpgsql AS 'BEGIN RETURN QUERY TABLE t; END'",
+        "CREATE FUNCTION hidden() RETURNS SETOF t LANGUAGE plpgsql "
+        "AS 'BEGIN RETURN QUERY TABLE t; END'",
         "CREATE VIEW mine AS TABLE t",
         f"REVOKE ALL ON mine FROM {anon}",
     )

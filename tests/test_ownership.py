@@ -1,4 +1,4 @@
-"""nbsql changes only what it made, for this model: no row, column or view of anyone else's is lost."""
+"""nbsql changes only what it made, for this model: nothing of anyone else's is lost."""
 
 import pytest
 

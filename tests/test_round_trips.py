@@ -5,11 +5,10 @@ import datetime
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn import metrics
 
 import nbsql
 from nbsql.sklearn import NaiveBayesClassifier
-from tests.support.samples import assert_same_rows, by_id
+from tests.support.samples import assert_same_rows, brier, by_id
 
 
 def test_a_date_matches_its_midnight(backend, db):
@@ -75,7 +74,7 @@ def test_brier_counts_an_unseen_label_as_a_class(memory):
     model = memory.train("m", [{"c": c, "y": y} for c, y in ["an", "an", "by", "by"]], target="y")
     (summary,) = model.evaluate([{"c": c, "y": y} for c, y in ["an", "by", "az"]]).rows()
     shares = [[0.75, 0.25, 0], [0.25, 0.75, 0], [0.75, 0.25, 0]]
-    assert summary["brier"] == pytest.approx(metrics.brier_score_loss([*"nyz"], shares))
+    assert summary["brier"] == pytest.approx(brier([*"nyz"], shares, "nyz"))
 
 
 def test_a_value_that_forgetting_left_alone_can_be_repeated(memory):

@@ -1,4 +1,4 @@
-"""Answers do not depend on a session's settings, on the engine's version, or on luck with a source."""
+"""Answers do not depend on a session's settings or an engine's version, and follow their source."""
 
 import datetime
 import re
@@ -92,7 +92,8 @@ def test_instants_are_the_same_in_every_time_zone(backend, is_old):
 def test_spark_instants_are_the_same_in_every_time_zone(backend, db):
     rows = ", ".join(f"(TIMESTAMP'{moment}', 'k{n}')" for n, moment in enumerate(MOMENTS * 9))
     backend.execute(
-        f"CREATE TABLE t AS SELECT v, 'k' || CAST(substr(y, 2) AS INT) % 3 AS y FROM VALUES {rows} AS r(v, y)"
+        f"CREATE TABLE t AS SELECT v, 'k' || CAST(substr(y, 2) AS INT) % 3 AS y "
+        f"FROM VALUES {rows} AS r(v, y)"
     )
     model = db.train("m", "t", target="y", categorical="v")
     model.predict("t").to_view("scores")
@@ -140,7 +141,9 @@ def test_floats_are_the_same_with_any_extra_float_digits(backend, db, kind):
 @pytest.mark.engines("postgresql")
 def test_a_view_fails_where_a_setting_would_change_a_rare_type(backend, db):
     backend.execute(
-        "CREATE TABLE t AS SELECT n % 2 * INTERVAL '1 day' AS v, decode(n % 2 || '', 'escape') AS b, 'k' || n % 2 AS y FROM generate_series(1, 40) n"
+        "CREATE TABLE t AS SELECT n % 2 * INTERVAL '1 day' AS v, "
+        "decode(n % 2 || '', 'escape') AS b, "
+        "'k' || n % 2 AS y FROM generate_series(1, 40) n"
     )
     for column in "vb":
         db.train(column, "t", target="y", categorical=column).predict("t").to_view(f"by_{column}")
@@ -168,7 +171,8 @@ def test_fractions_are_the_same_in_another_version_of_sqlite(backend, db):
     assert in_newer("SELECT accuracy FROM quality") == "1.0"
 
     in_newer(
-        "UPDATE nbsql_value_counts SET level = quote(CAST(level AS REAL)) WHERE model = 'm' AND level LIKE '0.%'"
+        "UPDATE nbsql_value_counts SET level = quote(CAST(level AS REAL)) "
+        "WHERE model = 'm' AND level LIKE '0.%'"
     )
     model.update("t")
     assert backend.column("SELECT MAX(levels) FROM nbsql_features") == [len(FRACTIONS)]
@@ -290,7 +294,7 @@ def test_a_view_fails_once_its_column_has_another_type(backend, db, old, new):
     backend.execute("DROP TABLE t")
     backend.create("t", {"v": new[0], "y": "text"}, [[new[1], "a"]])
     for plan in PLANS:
-        with pytest.raises(Exception, match="column v has changed its type|Cannot up cast"):
+        with pytest.raises(Exception, match=r"column v has changed its type|Cannot up cast"):
             mistakes(backend, plan)
 
 

@@ -4,6 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
+import duckdb
 import pytest
 
 import nbsql
@@ -16,6 +17,8 @@ FORMATS = sorted(path.name[:4] for path in ROOT.glob("migrations/versions/*.py")
 @pytest.mark.engines("duckdb", "sqlite")
 @pytest.mark.parametrize("revision", FORMATS)
 def test_an_old_store_opens_whole(backend, revision):
+    if backend.name == "duckdb" and duckdb.__version__ < "2":
+        pytest.skip("DuckDB 2 wrote these files")
     folder = STORES / revision
     with backend.released():
         stored = gzip.decompress((folder / f"store.{backend.name}.gz").read_bytes())

@@ -1,7 +1,8 @@
 """Matches stored levels that another session or engine version spelled in its own way.
 
-Format 0001 has times in its trainer's zone and date style and no collation of its own on DuckDB, and SQLite's and Java's spelling of a
-fraction changes from version to version. A query spells such levels anew as it reads them.
+Format 0001 has times in its trainer's zone and date style, and no collation of its own on DuckDB.
+SQLite's and Java's spelling of a fraction changes from version to version. A query spells such
+levels anew as it reads them.
 """
 
 import re

@@ -52,3 +52,12 @@ def assert_same_rows(first, second, tolerance=1e-9):
     assert len(first) == len(second)
     for one, other in zip(first, second, strict=True):
         assert one == pytest.approx(other, abs=tolerance)
+
+
+def brier(actual, shares, classes):
+    """scikit-learn's score for several classes, in a form that its version 1.6 takes too."""
+    from sklearn.metrics import brier_score_loss
+
+    columns = zip(classes, zip(*shares, strict=True), strict=True)
+    total = sum(brier_score_loss([a == label for a in actual], p) for label, p in columns)
+    return total / 2 if len(classes) == 2 else total

@@ -48,14 +48,15 @@ def program(name, *folders):
 def _running(url, setup, command, stop_signal):
     """`setup` and `command` take the server's folder and give arguments."""
     # The servers refuse to run as root.
-    user = {"user": "nobody"} if os.geteuid() == 0 else {}
+    # Popen's own `user` would fork, which can fail in a process as large as this one.
+    user = ["setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"] * (os.geteuid() == 0)
     with tempfile.TemporaryDirectory(prefix="nbsql-server-") as folder:
         if user:
             shutil.chown(folder, "nobody")
         with Path(folder, "log").open("w+") as log:
-            options = {"cwd": folder, "stdout": log, "stderr": log, **user}
-            subprocess.run(setup(folder), check=False, **options)
-            server = subprocess.Popen(command(folder), **options)
+            options = {"cwd": folder, "stdout": log, "stderr": log}
+            subprocess.run([*user, *setup(folder)], check=False, **options)
+            server = subprocess.Popen([*user, *command(folder)], **options)
             try:
                 _wait_for(url, server, log)
                 yield url
@@ -76,7 +77,7 @@ def _wait_for(url, server, log):
 
 
 def conda_program(environment, name):
-    """A program in one of the environments that .ci/run makes, with another version of an engine."""
+    """A program of another version of an engine, in an environment that .ci/run makes."""
     folder = os.environ.get("NBSQL_TEST_PROGRAMS", "NBSQL_TEST_PROGRAMS")
     return program(str(Path(folder, environment, "bin", name)))
 
