@@ -250,6 +250,8 @@ def test_a_model_of_the_same_name_in_another_schema_is_another(backend, model):
 
 @WITH_UPDATES
 def test_what_the_first_release_made_belongs_to_its_first_writer(backend, request):
+    if backend.name == "mysql":
+        pytest.skip("the first release does not run on MySQL 9")
     backend.create("t", *mixed(40, "ABC"))
     backend.create("newer", *mixed(40, "BC"))
     in_first_release(

@@ -380,3 +380,14 @@ def test_instants_from_a_frame_are_the_same_in_every_zone(db):
     assert [row["predicted_y_probability"] > 0.9 for row in model.predict(texts).rows()] == [
         True
     ] * 2
+
+
+def test_an_export_fails_where_numbers_have_replaced_its_codes(backend, memory):
+    rows = [{"zip": "01234", "y": "a"}, {"zip": "99", "y": "b"}] * 9
+    sql = memory.train("m", rows, target="y").export_sql("t", dialect=backend.name)
+    backend.create("t", {"zip": "text"}, [["01234"]])
+    assert backend.query(sql)[0]["probability_a"] > 0.9
+    backend.execute("DROP TABLE t")
+    backend.create("t", {"zip": "integer"}, [[1234]])
+    with pytest.raises(Exception, match="column zip has changed its type"):
+        backend.query(sql)

@@ -9,6 +9,7 @@ from nbsql.answering.asking import context_for
 from nbsql.answering.prediction import Predict
 from nbsql.answering.questions import Answer, Context
 from nbsql.answering.scoring import Parameters
+from nbsql.answering.type_guard import type_guard
 from nbsql.columns import Column, Family
 from nbsql.engines import Engine
 from nbsql.errors import OptionError
@@ -24,6 +25,7 @@ from nbsql.storage.version import Version
 from nbsql.terms import Value
 
 _FINGERPRINT = "nbsql_fingerprint"
+_CODE = re.compile(r"0\d+|\d+\.\d*0")
 _FILE = re.compile(r"\.(csv|tsv|gz|parquet|jsonl?|xlsx)$", re.IGNORECASE)
 _DBT_REFERENCE = re.compile(r"\{\{\s*(ref|source)\s*\([^{}]+\)\s*\}\}")
 # dbt would run what follows one of {{, {% and {# as a template, and turn a carriage return into
@@ -49,6 +51,7 @@ def export_sql(
     store: Store, version: Version, engine: Engine, table: str, question: Predict
 ) -> str:
     check_name("table", table)
+    needs, known = version.definition.needs, store.known_levels(version)
     is_reference = _DBT_REFERENCE.fullmatch(table)
     is_foreign = engine is not store.runner.engine
     is_here = not is_reference and catalog.find_named(store.runner, table)
@@ -59,10 +62,11 @@ def export_sql(
             relation = open_source(workspace, table, {})
             context = context_for(store, version, question, relation)
         parameters = _inlined(store, version, context.parameters.tables, engine)
-        return _answer(question, replace(context, parameters=parameters)).sql
+        guard = type_guard(store.runner, engine, relation, version, needs, known)
+        return _answer(question, replace(context, parameters=parameters, guard=guard)).sql
 
     name = table if is_reference else engine.quote(TableName.parse(table))
-    read = [Column(column, "", family) for column, family in version.definition.needs.items()]
+    read = [Column(column, "", family) for column, family in needs.items()]
     for feature in version.definition.features.values():
         for part in feature.parts:
             part.check(Column(part.column, "", part.family), engine)
@@ -71,17 +75,26 @@ def export_sql(
     }
 
     for time in (column.name for column in read if column.family is Family.DATE):
-        is_instant = has_zone(list(store.known_levels(version)(time)))
+        is_instant = has_zone(list(known(time)))
         steady = (engine.sql.utc_text if is_instant else engine.sql.steady_time)(values[time].sql)
         values[time] = Value(steady, Family.DATE)
         if is_foreign:
             values[time] = Value(engine.sql.date_level(engine.sql.exact(steady)), Family.TEXT)
     parameters = _inlined(store, version, respelled(store, version, None, {}).tables, engine)
 
+    # The table's types are unknown, but a number cannot stand for a code such as 01234.
+    codes = {
+        column: family
+        for column, family in needs.items()
+        if family is Family.TEXT and any(map(_CODE.fullmatch, known(column)))
+    }
+
     def over(source: str, keep: Sequence[str]) -> Answer:
         kept = [Column(each, "", Family.OTHER) for each in keep if each not in values]
         relation = Relation(source, (*read, *kept), "The table", Origin(table, "table"))
-        return _answer(replace(question, keep=keep), Context(parameters, relation, values))
+        guard = type_guard(store.runner, engine, relation, version, codes, known)
+        context = Context(parameters, relation, values, guard=guard)
+        return _answer(replace(question, keep=keep), context)
 
     if question.keep is not None:
         return over(name, question.keep).sql

@@ -9,6 +9,7 @@ from nbsql.answering.evaluation import Evaluate
 from nbsql.answering.explanation import Explain, Importance
 from nbsql.answering.prediction import Predict
 from nbsql.answering.questions import Output, Question
+from nbsql.answering.type_guard import type_guard
 from nbsql.errors import NbsqlError
 from nbsql.ids import digest, new_id
 from nbsql.names import TableName
@@ -20,7 +21,6 @@ from nbsql.storage.store import Store
 from nbsql.storage.version import Version
 from nbsql.writing import destinations, marks
 from nbsql.writing.destinations import VIEW_MARK
-from nbsql.writing.type_guard import type_guard
 
 _QUESTIONS: dict[str, type[Question]] = {
     question.name: question for question in (Predict, Evaluate, Explain, Importance)
@@ -170,7 +170,7 @@ def _plan(store: Store, version: Version, view: View, relation: Relation) -> Cha
     needs = view.question.needs(version.definition)
     guards = [
         source.guard,
-        type_guard(runner, relation, version, needs, store.known_levels(version)),
+        type_guard(runner, engine, relation, version, needs, store.known_levels(version)),
     ]
     guard = " AND ".join(filter(None, guards))
     answer = view.question.answer(replace(context, relation=relation, guard=guard))

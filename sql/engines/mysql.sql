@@ -42,9 +42,9 @@ CONCAT({{ sql.trim_end(sql.trim_end(sql.exact("CAST(" ~ utc ~ " AS DATETIME(6))"
 {% set x, family = "MAX(r." ~ each.column.name | quote ~ ")", each.column.family %}
 {% set is_number = "CHARSET(COALESCE(0, " ~ x ~ ")) = 'binary'" %}
 {% if family == "text" %}
-            WHEN {{ is_number }}
+            WHEN CHARSET({{ x }}) = 'binary'
 {%- elif family == "date" %}
-            WHEN {{ is_number }} OR CHARSET({{ x }}) <> 'binary'
+            WHEN {{ is_number }}
 {%- elif family.is_numeric %}
             WHEN NOT {{ is_number }}{{ " OR CHAR_LENGTH(COALESCE(0, " ~ x ~ ")) > 1" if family == "integer" and each.is_level }}
 {%- else %}

@@ -28,9 +28,12 @@ CASE WHEN {{ x }} ~ ' [0-9]{2}:[0-9:.]+( [0-9]{4})? ?([-+][0-9:]+|[A-Z]{3,5})$' 
 {#- #} WHEN {{ x }} ~ '^([0-9]{2}[-/.][0-9]{2}[-/.][0-9]{4}|[A-Z][a-z]{2} .*:)' THEN {{ sql.date_level(sql.steady_time("CAST(" ~ iso ~ " AS timestamp)")) }} ELSE {{ x }} END
 {%- endmacro %}
 
-{# A column under a view cannot change its type. #}
+{# A column under a view cannot change its type. That of an export is not known. #}
 {% macro retyped(columns, source) %}
 {% for each in columns %}
+{% if not each.column.type %}
+    WHEN pg_typeof(r.{{ each.column.name | quote }}) = ANY (CAST('{int2,int4,int8,numeric,float4,float8}' AS regtype[])) THEN {{ sql.fail(each.message, "LEFT(current_user, 0)") }}
+{% endif %}
 {% for name, value in each.settings.items() %}
     WHEN current_setting('{{ name }}') <> {{ value | literal }} THEN {{ sql.fail("nbsql: this view needs the setting " ~ name ~ " = " ~ value, "LEFT(current_user, 0)") }}
 {% endfor %}

@@ -32,18 +32,19 @@ class Guarded:
     @property
     def message(self) -> str:
         name = re.sub(r"[^\w -]", "_", self.column.name)
-        return f"nbsql: the column {name} has changed its type, so make this view again"
+        return f"nbsql: the column {name} has changed its type, so make this query again"
 
 
 def type_guard(
     runner: Runner,
+    engine: Engine,
     relation: Relation,
     version: Version,
     needs: Mapping[str, Family],
     known: KnownLevels,
 ) -> str:
-    """A condition that holds for every row, or else stops the query. It may be empty."""
-    engine, definition = runner.engine, version.definition
+    """A condition that holds for every row, or else stops `engine`. It may be empty."""
+    definition = version.definition
     levels = {definition.label.name, *(place[0] for place in definition.level_places)}
     columns = []
     converted: list[tuple[Guarded, Value, Value]] = []
