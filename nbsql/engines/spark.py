@@ -1,5 +1,6 @@
 """Spark SQL, whose plain tables have no transactions and can only be appended to."""
 
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -145,6 +146,7 @@ class Spark(Engine):
     def save(self, runner: "Runner", name: str, select: str) -> str:
         # Unlike CACHE TABLE, a checkpoint keeps a small result in few partitions.
         # It would also keep its plan's constraints, on which a union of checkpoints then fails.
+        logging.getLogger("nbsql").debug("%s", select)
         constraints = "spark.sql.constraintPropagation.enabled"
         session = runner.driver.session
         with runner.translating_errors(), turned_off(session, constraints), made_active(session):

@@ -1,0 +1,287 @@
+-- nbsql prediction, pivoted plan
+WITH nbsql_inlined_log_priors AS (
+    SELECT
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(label AS VARCHAR) COLLATE "C" AS label,
+        CAST(log_prior AS DOUBLE) AS log_prior,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (0, 'A', -1.386),
+        (1, 'B', -1.386),
+        (2, 'C', -1.386),
+        (3, 'D', -1.386)) AS literal_rows (class_id, label, log_prior)) AS listed
+),
+nbsql_inlined_log_likelihoods AS (
+    SELECT
+        CAST(feature_id AS BIGINT) AS feature_id,
+        CAST(level_id AS BIGINT) AS level_id,
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(level AS VARCHAR) COLLATE "C" AS level,
+        CAST(second_level AS VARCHAR) COLLATE "C" AS second_level,
+        CAST(log_likelihood AS DOUBLE) AS log_likelihood,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (1, 1, 0, 'a', '', -0.442),
+        (1, 1, 1, 'a', '', -1.03),
+        (1, 1, 2, 'a', '', -0.442),
+        (1, 1, 3, 'a', '', -1.03),
+        (1, 2, 0, 'b', '', -1.03),
+        (1, 2, 1, 'b', '', -0.442),
+        (1, 2, 2, 'b', '', -1.03),
+        (1, 2, 3, 'b', '', -0.442),
+        (2, 1, 0, '0', '', -1.099),
+        (2, 1, 1, '0', '', -1.099),
+        (2, 1, 2, '0', '', -1.099),
+        (2, 1, 3, '0', '', -1.099),
+        (2, 2, 0, '1', '', -1.099),
+        (2, 2, 1, '1', '', -1.099),
+        (2, 2, 2, '1', '', -1.099),
+        (2, 2, 3, '1', '', -1.099),
+        (2, 3, 0, '2', '', -1.099),
+        (2, 3, 1, '2', '', -1.099),
+        (2, 3, 2, '2', '', -1.099),
+        (2, 3, 3, '2', '', -1.099),
+        (5, 1, 0, '0', '', -0.916),
+        (5, 1, 1, '0', '', -0.916),
+        (5, 1, 2, '0', '', -1.099),
+        (5, 1, 3, '0', '', -0.762),
+        (5, 2, 0, '1', '', -0.916),
+        (5, 2, 1, '1', '', -1.099),
+        (5, 2, 2, '1', '', -0.762),
+        (5, 2, 3, '1', '', -1.099),
+        (5, 3, 0, '2', '', -1.609),
+        (5, 3, 1, '2', '', -1.322),
+        (5, 3, 2, '2', '', -1.609),
+        (5, 3, 3, '2', '', -1.609),
+        (6, 1, 0, 'too', '', -0.731),
+        (6, 1, 1, 'too', '', -0.731),
+        (6, 1, 2, 'too', '', -0.731),
+        (6, 1, 3, 'too', '', -0.731),
+        (6, 2, 0, 'word0', '', -1.099),
+        (6, 2, 1, 'word0', '', -1.686),
+        (6, 2, 2, 'word0', '', -1.099),
+        (6, 2, 3, 'word0', '', -1.686),
+        (6, 3, 0, 'word1', '', -1.686),
+        (6, 3, 1, 'word1', '', -1.099),
+        (6, 3, 2, 'word1', '', -1.686),
+        (6, 3, 3, 'word1', '', -1.099)) AS literal_rows (feature_id, level_id, class_id, level, second_level, log_likelihood)) AS listed
+),
+nbsql_inlined_gaussians AS (
+    SELECT
+        CAST(feature_id AS BIGINT) AS feature_id,
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(centre AS DOUBLE) AS centre,
+        CAST(spread AS DOUBLE) AS spread,
+        CAST(origin AS DOUBLE) AS origin,
+        CAST(scale AS DOUBLE) AS scale,
+        CAST(curvature AS DOUBLE) AS curvature,
+        CAST(slope AS DOUBLE) AS slope,
+        CAST(height AS DOUBLE) AS height,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (3, 0, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.0e0, 0.0e0),
+        (3, 1, 34.667, 8.933, 34.667, 8.933, 0.021, 0.039, -0.02),
+        (3, 2, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.076, 0.001),
+        (3, 3, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.113, 0.0e0),
+        (4, 0, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.0e0, 0.0e0),
+        (4, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 0.78, 0.305),
+        (4, 2, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.247, 0.086),
+        (4, 3, 1.521, 0.957, 1.521, 0.957, -0.28, 1.173, 0.169)) AS literal_rows (feature_id, class_id, centre, spread, origin, scale, curvature, slope, height)) AS listed
+),
+nbsql_classes AS (
+    SELECT c.class_id, CAST(c.label AS VARCHAR) AS label, c.log_prior
+    FROM (SELECT 1 AS one) AS always
+    LEFT JOIN nbsql_inlined_log_priors AS c ON c.version_id = '…'
+    WHERE COALESCE(c.class_id, error('nbsql: the model was retrained or dropped since this query was made')) >= 0
+),
+nbsql_ranges AS (
+    SELECT
+        0 * COUNT(*) AS zero,
+        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
+        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
+        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+    FROM nbsql_inlined_gaussians AS learned
+    WHERE version_id = '…' AND class_id = 0
+),
+-- Each feature's level or number. NULL is missing, and adds nothing to any class.
+nbsql_inputs AS MATERIALIZED (
+    SELECT
+        r."id",
+        CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
+        r."region" AS _f2_region,
+        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
+        (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
+        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        ROW_NUMBER() OVER () AS _f6_remark,
+        CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
+        ROW_NUMBER() OVER () AS _row
+    FROM "main"."t" AS r
+    CROSS JOIN nbsql_ranges AS n
+    WHERE CASE
+    WHEN NOT regexp_matches(typeof(r."plan"), '(?i)^(VARCHAR|ENUM\(.*\)|DATE|UUID)$') THEN error('nbsql: the column plan has changed its type, so make this query again')
+    WHEN NOT regexp_matches(typeof(r."region"), '(?i)^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT)$') THEN error('nbsql: the column region has changed its type, so make this query again')
+    WHEN NOT regexp_matches(typeof(r."age"), '(?i)^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|U?HUGEINT|UBIGINT)$') THEN error('nbsql: the column age has changed its type, so make this query again')
+    WHEN NOT regexp_matches(typeof(r."spend"), '(?i)^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|U?HUGEINT|UBIGINT)$') THEN error('nbsql: the column spend has changed its type, so make this query again')
+    WHEN NOT regexp_matches(typeof(r."visits"), '(?i)^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT|FLOAT|DOUBLE|DECIMAL\([\d, ]+\)|U?HUGEINT|UBIGINT)$') THEN error('nbsql: the column visits has changed its type, so make this query again')
+    WHEN NOT regexp_matches(typeof(r."remark"), '(?i)^(VARCHAR|ENUM\(.*\)|DATE|UUID)$') THEN error('nbsql: the column remark has changed its type, so make this query again')
+    END IS NULL
+    UNION ALL BY NAME
+    SELECT 0 AS _row FROM range(1000000), (SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300) AS none
+),
+nbsql_priors AS (
+    SELECT
+        0 * COUNT(*) AS zero,
+        MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
+        MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
+        MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+    FROM nbsql_classes
+),
+nbsql_coefficients_1 AS (
+    SELECT
+        any_value(coefficients) FILTER (class_id = 1) AS coefficients_1,
+        any_value(coefficients) FILTER (class_id = 2) AS coefficients_2,
+        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3
+    FROM (
+        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
+        FROM nbsql_inlined_gaussians AS learned
+        WHERE version_id = '…' AND feature_id IN (3, 4)
+        GROUP BY class_id
+    )
+),
+nbsql_pack_1_1 AS (
+    SELECT
+f2_region.odds_1 + f5_visits.odds_1 + f1_plan.odds_1 AS odds_1,
+f2_region.odds_2 + f5_visits.odds_2 + f1_plan.odds_2 AS odds_2,
+f2_region.odds_3 + f5_visits.odds_3 + f1_plan.odds_3 AS odds_3,
+        ((COALESCE(f2_region.level_id, 0) * 4 + COALESCE(f5_visits.level_id, 0)) * 3 + COALESCE(f1_plan.level_id, 0)) AS combination
+    FROM (
+        SELECT level_id, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 2
+        GROUP BY level_id
+        UNION ALL
+        SELECT 0, 0, 0, 0
+    ) AS f2_region
+    CROSS JOIN (
+        SELECT level_id, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 5
+        GROUP BY level_id
+        UNION ALL
+        SELECT 0, 0, 0, 0
+    ) AS f5_visits
+    CROSS JOIN (
+        SELECT level_id, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 1
+        GROUP BY level_id
+        UNION ALL
+        SELECT 0, 0, 0, 0
+    ) AS f1_plan
+),
+nbsql_vectors_1 AS (
+    SELECT
+        r.*,
+        ((COALESCE(f2_region.level_id, 0) * 4 + COALESCE(f5_visits.level_id, 0)) * 3 + COALESCE(f1_plan.level_id, 0)) AS _pack_1,
+        [
+            COALESCE(r._f3_age, 0) * COALESCE(r._f3_age, 0), COALESCE(r._f3_age, 0), CAST(r._f3_age IS NOT NULL AS DOUBLE),
+            COALESCE(r._f4_spend, 0) * COALESCE(r._f4_spend, 0), COALESCE(r._f4_spend, 0), CAST(r._f4_spend IS NOT NULL AS DOUBLE),
+        ] AS _powers,
+    FROM nbsql_inputs AS r
+    LEFT JOIN (
+        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 2 AND class_id = 0
+    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    LEFT JOIN (
+        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 5 AND class_id = 0
+    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    LEFT JOIN (
+        SELECT level AS key_1, level_id
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 1 AND class_id = 0
+    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+),
+nbsql_scores AS (
+    SELECT
+        r."id", 
+        priors._score_0 AS _score_0,
+        priors._score_1
+            + COALESCE(f6_remark.odds_1, 0)
+            + pack_1.odds_1
+            + list_inner_product(r._powers, v.coefficients_1) AS _score_1,
+        priors._score_2
+            + COALESCE(f6_remark.odds_2, 0)
+            + pack_1.odds_2
+            + list_inner_product(r._powers, v.coefficients_2) AS _score_2,
+        priors._score_3
+            + COALESCE(f6_remark.odds_3, 0)
+            + pack_1.odds_3
+            + list_inner_product(r._powers, v.coefficients_3) AS _score_3,
+        r._row
+    FROM nbsql_vectors_1 AS r
+    CROSS JOIN nbsql_priors AS priors
+    CROSS JOIN nbsql_coefficients_1 AS v
+    JOIN nbsql_pack_1_1 AS pack_1 ON pack_1.combination = r._pack_1
+    LEFT JOIN (
+        SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
+        FROM (
+            SELECT _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
+            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+        ) AS w
+        JOIN (
+            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+            FROM nbsql_inlined_log_likelihoods AS learned
+            WHERE version_id = '…' AND feature_id = 6
+            GROUP BY level
+        ) AS l ON l.level = w.word
+        GROUP BY _document
+    ) AS f6_remark ON f6_remark._document = r._f6_remark
+),
+nbsql_best AS (
+    SELECT
+        r."id", r._score_0, r._score_1, r._score_2, r._score_3, 
+        GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
+    FROM nbsql_scores AS r
+),
+nbsql_odds AS (
+    SELECT
+        r."id", 
+        EXP(_score_0 - _best) AS _odds_0,
+        EXP(_score_1 - _best) AS _odds_1,
+        EXP(_score_2 - _best) AS _odds_2,
+        EXP(_score_3 - _best) AS _odds_3,
+        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
+    FROM nbsql_best AS r
+),
+nbsql_totals AS (
+    SELECT
+        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
+    FROM nbsql_odds AS r
+),
+nbsql_predictions AS (
+    SELECT
+        r."id", 
+        _odds_0 / _total AS _probability_0,
+        _odds_1 / _total AS _probability_1,
+        _odds_2 / _total AS _probability_2,
+        _odds_3 / _total AS _probability_3,
+        _class,
+        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+    FROM nbsql_totals AS r
+)
+SELECT
+    r."id" AS "id",
+    classes.label AS "predicted_y",
+    r._probability AS "predicted_y_probability",
+    r._probability_0 AS "probability_A",
+    r._probability_1 AS "probability_B",
+    r._probability_2 AS "probability_C",
+    r._probability_3 AS "probability_D"
+FROM nbsql_predictions AS r
+JOIN nbsql_classes AS classes ON classes.class_id = r._class

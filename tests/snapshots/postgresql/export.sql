@@ -1,0 +1,268 @@
+-- nbsql prediction, pivoted plan
+WITH nbsql_inlined_log_priors AS (
+    SELECT
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(label AS TEXT) COLLATE "C" AS label,
+        CAST(log_prior AS DOUBLE PRECISION) AS log_prior,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (0, 'A', -1.386),
+        (1, 'B', -1.386),
+        (2, 'C', -1.386),
+        (3, 'D', -1.386)) AS literal_rows (class_id, label, log_prior)) AS listed
+),
+nbsql_inlined_log_likelihoods AS (
+    SELECT
+        CAST(feature_id AS BIGINT) AS feature_id,
+        CAST(level_id AS BIGINT) AS level_id,
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(level AS TEXT) COLLATE "C" AS level,
+        CAST(second_level AS TEXT) COLLATE "C" AS second_level,
+        CAST(log_likelihood AS DOUBLE PRECISION) AS log_likelihood,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (1, 1, 0, 'a', '', -0.442),
+        (1, 1, 1, 'a', '', -1.03),
+        (1, 1, 2, 'a', '', -0.442),
+        (1, 1, 3, 'a', '', -1.03),
+        (1, 2, 0, 'b', '', -1.03),
+        (1, 2, 1, 'b', '', -0.442),
+        (1, 2, 2, 'b', '', -1.03),
+        (1, 2, 3, 'b', '', -0.442),
+        (2, 1, 0, '0', '', -1.099),
+        (2, 1, 1, '0', '', -1.099),
+        (2, 1, 2, '0', '', -1.099),
+        (2, 1, 3, '0', '', -1.099),
+        (2, 2, 0, '1', '', -1.099),
+        (2, 2, 1, '1', '', -1.099),
+        (2, 2, 2, '1', '', -1.099),
+        (2, 2, 3, '1', '', -1.099),
+        (2, 3, 0, '2', '', -1.099),
+        (2, 3, 1, '2', '', -1.099),
+        (2, 3, 2, '2', '', -1.099),
+        (2, 3, 3, '2', '', -1.099),
+        (5, 1, 0, '0', '', -0.916),
+        (5, 1, 1, '0', '', -0.916),
+        (5, 1, 2, '0', '', -1.099),
+        (5, 1, 3, '0', '', -0.762),
+        (5, 2, 0, '1', '', -0.916),
+        (5, 2, 1, '1', '', -1.099),
+        (5, 2, 2, '1', '', -0.762),
+        (5, 2, 3, '1', '', -1.099),
+        (5, 3, 0, '2', '', -1.609),
+        (5, 3, 1, '2', '', -1.322),
+        (5, 3, 2, '2', '', -1.609),
+        (5, 3, 3, '2', '', -1.609),
+        (6, 1, 0, 'too', '', -0.731),
+        (6, 1, 1, 'too', '', -0.731),
+        (6, 1, 2, 'too', '', -0.731),
+        (6, 1, 3, 'too', '', -0.731),
+        (6, 2, 0, 'word0', '', -1.099),
+        (6, 2, 1, 'word0', '', -1.686),
+        (6, 2, 2, 'word0', '', -1.099),
+        (6, 2, 3, 'word0', '', -1.686),
+        (6, 3, 0, 'word1', '', -1.686),
+        (6, 3, 1, 'word1', '', -1.099),
+        (6, 3, 2, 'word1', '', -1.686),
+        (6, 3, 3, 'word1', '', -1.099)) AS literal_rows (feature_id, level_id, class_id, level, second_level, log_likelihood)) AS listed
+),
+nbsql_inlined_gaussians AS (
+    SELECT
+        CAST(feature_id AS BIGINT) AS feature_id,
+        CAST(class_id AS BIGINT) AS class_id,
+        CAST(centre AS DOUBLE PRECISION) AS centre,
+        CAST(spread AS DOUBLE PRECISION) AS spread,
+        CAST(origin AS DOUBLE PRECISION) AS origin,
+        CAST(scale AS DOUBLE PRECISION) AS scale,
+        CAST(curvature AS DOUBLE PRECISION) AS curvature,
+        CAST(slope AS DOUBLE PRECISION) AS slope,
+        CAST(height AS DOUBLE PRECISION) AS height,
+        '…' AS version_id
+    FROM (SELECT * FROM (VALUES
+        (3, 0, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.0e0, 0.0e0),
+        (3, 1, 34.667, 8.933, 34.667, 8.933, 0.021, 0.039, -0.02),
+        (3, 2, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.076, 0.001),
+        (3, 3, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.113, 0.0e0),
+        (4, 0, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.0e0, 0.0e0),
+        (4, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 0.78, 0.305),
+        (4, 2, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.247, 0.086),
+        (4, 3, 1.521, 0.957, 1.521, 0.957, -0.28, 1.173, 0.169)) AS literal_rows (feature_id, class_id, centre, spread, origin, scale, curvature, slope, height)) AS listed
+),
+nbsql_classes AS NOT MATERIALIZED (
+    SELECT c.class_id, CAST(c.label AS text) AS label, c.log_prior
+    FROM (SELECT 1 AS one) AS always
+    LEFT JOIN nbsql_inlined_log_priors AS c ON c.version_id = '…'
+    WHERE COALESCE(c.class_id, CAST(CONCAT('nbsql: the model was retrained or dropped since this query was made', c.class_id) AS INTEGER)) >= 0
+),
+nbsql_ranges AS (
+    SELECT
+        0 * COUNT(*) AS zero,
+        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
+        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
+        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+    FROM nbsql_inlined_gaussians AS learned
+    WHERE version_id = '…' AND class_id = 0
+),
+-- Each feature's level or number. NULL is missing, and adds nothing to any class.
+nbsql_inputs AS MATERIALIZED (
+    SELECT generate_series(1, 1) AS _fence,
+        r."id",
+        CAST(r."plan" AS TEXT) COLLATE "C" AS _f1_plan,
+        r."region" AS _f2_region,
+        CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
+        (CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE PRECISION) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
+        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE PRECISION) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        ROW_NUMBER() OVER () AS _f6_remark,
+        CAST(r."remark" AS TEXT) COLLATE "C" AS _f6_remark_text,
+        ROW_NUMBER() OVER () AS _row
+    FROM "test"."t" AS r
+    LEFT JOIN nbsql_ranges AS n ON n.zero = 0 * num_nulls(CAST(r."age" AS DOUBLE PRECISION))
+),
+nbsql_priors AS (
+    SELECT
+        0 * COUNT(*) AS zero,
+        MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
+        MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
+        MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+    FROM nbsql_classes
+),
+nbsql_constants_1 AS (
+    SELECT
+        0 * COUNT(*) AS zero,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN curvature END) AS f3_age_2_curvature,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN slope END) AS f3_age_2_slope,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN height END) AS f3_age_2_height,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN curvature END) AS f3_age_3_curvature,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN slope END) AS f3_age_3_slope,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN height END) AS f3_age_3_height,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN curvature END) AS f4_spend_1_curvature,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN slope END) AS f4_spend_1_slope,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN height END) AS f4_spend_1_height,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN curvature END) AS f4_spend_2_curvature,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN slope END) AS f4_spend_2_slope,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height
+    FROM nbsql_inlined_gaussians AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4)
+),
+nbsql_scores AS (
+    SELECT generate_series(1, 1) AS _fence,
+        r."id", 
+        priors._score_0 AS _score_0,
+        priors._score_1
+            + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
+            + COALESCE((k.f4_spend_1_curvature * r._f4_spend + k.f4_spend_1_slope) * r._f4_spend + k.f4_spend_1_height, 0)
+            + COALESCE(f1_plan.odds_1, 0)
+            + COALESCE(f2_region.odds_1, 0)
+            + COALESCE(f5_visits.odds_1, 0)
+            + COALESCE(f6_remark.odds_1, 0) AS _score_1,
+        priors._score_2
+            + COALESCE((k.f3_age_2_curvature * r._f3_age + k.f3_age_2_slope) * r._f3_age + k.f3_age_2_height, 0)
+            + COALESCE((k.f4_spend_2_curvature * r._f4_spend + k.f4_spend_2_slope) * r._f4_spend + k.f4_spend_2_height, 0)
+            + COALESCE(f1_plan.odds_2, 0)
+            + COALESCE(f2_region.odds_2, 0)
+            + COALESCE(f5_visits.odds_2, 0)
+            + COALESCE(f6_remark.odds_2, 0) AS _score_2,
+        priors._score_3
+            + COALESCE((k.f3_age_3_curvature * r._f3_age + k.f3_age_3_slope) * r._f3_age + k.f3_age_3_height, 0)
+            + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
+            + COALESCE(f1_plan.odds_3, 0)
+            + COALESCE(f2_region.odds_3, 0)
+            + COALESCE(f5_visits.odds_3, 0)
+            + COALESCE(f6_remark.odds_3, 0) AS _score_3,
+        r._row
+    FROM nbsql_inputs AS r
+    LEFT JOIN nbsql_priors AS priors ON priors.zero = 0 * num_nulls(r._row)
+    LEFT JOIN nbsql_constants_1 AS k ON k.zero = 0 * num_nulls(r._row)
+    LEFT JOIN (
+        SELECT DISTINCT ON (key_1) * FROM (
+        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 1
+        GROUP BY level
+        ) AS levels
+    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+    LEFT JOIN (
+        SELECT DISTINCT ON (key_1) * FROM (
+        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 2
+        GROUP BY level
+        ) AS levels
+    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    LEFT JOIN (
+        SELECT DISTINCT ON (key_1) * FROM (
+        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 5
+        GROUP BY level
+        ) AS levels
+    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    LEFT JOIN (
+        SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
+        FROM (
+            SELECT _document, unnest(CASE WHEN octet_length(convert_to(_text, 'UTF8')) = length(_text)
+    THEN regexp_split_to_array(lower(_text COLLATE "C"), '[^a-z0-9_]+')
+    ELSE regexp_split_to_array(lower((CASE WHEN _text ~ E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]' THEN regexp_replace(regexp_replace(_text, E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]+', E' \\& ', 'g'), E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]', E'\\& \\&', 'g') ELSE _text END) COLLATE "und-x-icu"), E'[^[:alnum:]_\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835]+') COLLATE "C"
+END) AS word
+            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+        ) AS w
+        JOIN (
+            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+            FROM nbsql_inlined_log_likelihoods AS learned
+            WHERE version_id = '…' AND feature_id = 6
+            GROUP BY level
+        ) AS l ON l.level = w.word
+        GROUP BY _document
+    ) AS f6_remark ON f6_remark._document = r._f6_remark
+),
+nbsql_best AS (
+    SELECT generate_series(1, 1) AS _fence,
+        r."id", r._score_0, r._score_1, r._score_2, r._score_3, 
+        GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
+    FROM nbsql_scores AS r
+),
+nbsql_odds AS (
+    SELECT generate_series(1, 1) AS _fence,
+        r."id", 
+        CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
+        CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
+        CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
+        CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END AS _odds_3,
+        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
+    FROM nbsql_best AS r
+),
+nbsql_totals AS (
+    SELECT generate_series(1, 1) AS _fence,
+        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
+    FROM nbsql_odds AS r
+),
+nbsql_predictions AS (
+    SELECT
+        r."id", 
+        _odds_0 / _total AS _probability_0,
+        _odds_1 / _total AS _probability_1,
+        _odds_2 / _total AS _probability_2,
+        _odds_3 / _total AS _probability_3,
+        _class,
+        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+    FROM nbsql_totals AS r
+)
+SELECT
+    r."id" AS "id",
+    classes.label AS "predicted_y",
+    r._probability AS "predicted_y_probability",
+    r._probability_0 AS "probability_A",
+    r._probability_1 AS "probability_B",
+    r._probability_2 AS "probability_C",
+    r._probability_3 AS "probability_D"
+FROM nbsql_predictions AS r
+LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
