@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING
 from nbsql.errors import NbsqlError
 
 if TYPE_CHECKING:
-    from nbsql.database import Database, connect
-    from nbsql.files import File
-    from nbsql.model import Model
-    from nbsql.results import Result
+    from nbsql.api.database import Database, connect
+    from nbsql.api.model import Model
+    from nbsql.api.results import Result
+    from nbsql.sources.files import File
 
 __all__ = ["Database", "File", "Model", "NbsqlError", "Result", "connect"]
 
 _MODULES = {
-    "Database": "database",
-    "File": "files",
-    "Model": "model",
-    "Result": "results",
-    "connect": "database",
+    "Database": "api.database",
+    "File": "sources.files",
+    "Model": "api.model",
+    "Result": "api.results",
+    "connect": "api.database",
 }
 
 

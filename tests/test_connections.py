@@ -159,7 +159,7 @@ def test_urls_work_as_people_paste_them(backend):
 def test_ssl_mode_is_obeyed(backend):
     def cipher(mode):
         with nbsql.connect(f"{backend.url}?ssl-mode={mode}") as db:
-            return db._runner.fetch("SHOW STATUS LIKE 'Ssl_cipher'")[0][1]
+            return db._backend.fetch("SHOW STATUS LIKE 'Ssl_cipher'")[0][1]
 
     assert not cipher("DISABLED")
     if cipher("PREFERRED"):  # this server made itself a certificate

@@ -75,7 +75,7 @@ def test_wide_models_explain_and_views_follow(backend, db):
     assert len(backend.query("SELECT * FROM importance WHERE importance > 0.01")) == 9
 
 
-def test_one_class_has_no_runner_up(memory):
+def test_one_class_has_no_backend_up(memory):
     rows = [{"c": "p", "x": 1.5, "y": "A"}, {"c": "q", "x": 2, "y": "A"}]
     model = memory.train("m", rows, target="y")
     assert {(e["runner_up"], e["evidence"]) for e in model.explain(rows).rows()} == {(None, 0)}

@@ -114,7 +114,7 @@ def test_ctrl_c_in_python_keeps_a_database_in_memory(memory, request):
         if statement.startswith("INSERT") and pending:
             signal.raise_signal(pending.pop())
 
-    sa.event.listen(memory._runner.connection.engine, "do_execute_no_params", interrupt_once)
+    sa.event.listen(memory._backend.connection.engine, "do_execute_no_params", interrupt_once)
     with pytest.raises(KeyboardInterrupt):
         model.retrain(rows * 2)
     assert memory.model("m").version == 1

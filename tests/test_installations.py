@@ -13,7 +13,7 @@ import pytest
 import sqlalchemy as sa
 
 import nbsql
-from nbsql.engines import engine_named
+from nbsql.backends.connections import backend_named
 from tests.support import backends, servers
 from tests.support.processes import NBSQL, finished, wait_until
 from tests.support.samples import as_dicts, assert_same_rows, by_id, mixed
@@ -159,7 +159,7 @@ def test_mysqls_own_certificate_passes_verify_ca(strict):
     url = sa.make_url(f"{strict.url}?ssl-mode=VERIFY_CA&ssl-ca={authority}")
     with nbsql.connect(url) as db:
         assert db.models() == []
-    _, arguments = engine_named("mysql").for_driver(url)
+    _, arguments = backend_named("mysql").for_driver(url)
     assert not arguments["ssl"].verify_flags & ssl.VERIFY_X509_STRICT  # Python 3.13's default
 
 
@@ -280,7 +280,7 @@ def test_the_lock_message_of_windows_is_explained():
         'IO Error: Cannot open file "C:\\shop.duckdb": The process cannot access the file because '
         "it is being used by another process.\r\n\nFile is already open in \nC:\\py.exe (PID 42)"
     )
-    message = engine_named("duckdb").explain(error)
+    message = backend_named("duckdb").explain(error)
     assert message.startswith(
         'The database "C:\\shop.duckdb" is locked by another process (PID 42).'
     )

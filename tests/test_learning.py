@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import nbsql
-from nbsql.counting import moments
+from nbsql.tally import moments
 from tests.support.oracle import Oracle
 from tests.support.samples import as_dicts, assert_like_oracle, assert_same_rows, by_id, mixed
 

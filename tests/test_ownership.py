@@ -95,10 +95,9 @@ def test_a_source_that_is_not_one_select_never_runs(backend, model):
 
 @pytest.mark.engines("duckdb", "postgresql")
 def test_the_engine_refuses_what_a_parser_would_miss(backend, db, model):
-    runner = db._runner
     for text in ("SELECT 1) AS a; DELETE FROM t; COMMIT; SELECT * FROM (SELECT 1", "DELETE FROM t"):
-        with pytest.raises(nbsql.NbsqlError), runner.reading():
-            runner.engine.check_select(runner, text)
+        with pytest.raises(nbsql.NbsqlError), db._backend.reading():
+            db._backend.catalog.check_select(text)
     assert len(contents(backend, "t")) == 40
 
 

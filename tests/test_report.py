@@ -19,7 +19,7 @@ from PIL import Image
 from sklearn import metrics
 
 import nbsql
-from nbsql import demo
+from nbsql.api import demo
 from nbsql.cli.report import report as command
 from tests.support.samples import as_dicts, mixed, probabilities
 

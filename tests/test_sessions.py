@@ -48,9 +48,9 @@ def create(backend, kind, values):
 
 def own_session(backend, *settings):
     db = nbsql.connect(backend.database)
-    with db._runner.reading():
+    with db._backend.reading():
         for setting in settings:
-            db._runner.execute(setting)
+            db._backend.execute(setting)
     return db
 
 

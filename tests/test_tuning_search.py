@@ -6,7 +6,7 @@ from scipy.special import log_softmax
 from scipy.stats import norm
 from sklearn.naive_bayes import GaussianNB
 
-from nbsql.tuning.search import SampleColumn, sample_size, search
+from nbsql.train.tuning.search import SampleColumn, sample_size, search
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -20,7 +20,7 @@ def demo(session: Session) -> None:
     Example:
       nbsql demo
     """
-    from nbsql import demo as example
+    from nbsql.api import demo as example
 
     with session.open("Running the demo", writes=True, creates=True) as db:
         outcome = example.run(db)

@@ -11,8 +11,8 @@ from nbsql.cli.printing import note, printer
 from nbsql.cli.shared import Command, Session, options
 
 if TYPE_CHECKING:
-    from nbsql.model import Model
-    from nbsql.results import Result
+    from nbsql.api.model import Model
+    from nbsql.api.results import Result
 
 
 @dataclass(frozen=True)

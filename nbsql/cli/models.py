@@ -9,8 +9,8 @@ from nbsql.cli.printing import chosen, note, print_rows
 from nbsql.cli.shared import Session, columns, in_database, options, per_class, reads_source
 
 if TYPE_CHECKING:
-    from nbsql.database import Database
-    from nbsql.model import Model
+    from nbsql.api.database import Database
+    from nbsql.api.model import Model
 
 _SUMMARY = (
     *("model", "version", "trained_at", "target", "row_count"),

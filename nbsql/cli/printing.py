@@ -15,7 +15,7 @@ import click
 from nbsql import display
 
 if TYPE_CHECKING:
-    from nbsql.results import Result
+    from nbsql.api.results import Result
 
 _TABLE_ROWS = 20
 

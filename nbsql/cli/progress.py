@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from nbsql.database import Database
+    from nbsql.api.database import Database
 
 _DELAY_SECONDS = 1.0
 

@@ -17,7 +17,7 @@ from nbsql.cli.progress import progress_bar
 from nbsql.errors import NbsqlError
 
 if TYPE_CHECKING:
-    from nbsql.reading.sources import Source
+    from nbsql.sources.relations import Source
 
 Command = Callable[..., Any]
 
@@ -65,7 +65,7 @@ class Session:
     def open(
         self, doing: str, *, writes: bool, creates: bool = False
     ) -> Iterator["nbsql.Database"]:
-        from nbsql.running.connections import url_of
+        from nbsql.backends.connections import url_of
 
         url = url_of(self.db)
         is_file = url.get_backend_name() in ("duckdb", "sqlite") and url.database != ":memory:"
@@ -91,14 +91,14 @@ class Session:
 
 
 def _is_empty(url: Any) -> bool:
-    from nbsql.running.connections import open_runner
+    from nbsql.backends.connections import open_backend
 
-    runner = open_runner(url)
+    backend = open_backend(url)
     try:
-        with runner.reading():
-            return not runner.engine.table_names(runner)
+        with backend.reading():
+            return not backend.catalog.table_names()
     finally:
-        runner.close()
+        backend.close()
 
 
 def in_database(

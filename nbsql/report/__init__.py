@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from nbsql.answering.evaluation import Evaluate
+from nbsql.backends.workspace import Workspace
+from nbsql.definition.version import LogEntry
 from nbsql.errors import OptionError, require
-from nbsql.reading.sources import Source
+from nbsql.publish import output_files
 from nbsql.report import distributions, quality
-from nbsql.running.runner import Workspace
-from nbsql.storage.store import Store
-from nbsql.storage.version import LogEntry
-from nbsql.writing import output_files
+from nbsql.score.evaluation import Evaluate
+from nbsql.sources.relations import Source
+from nbsql.store.context import open_for
+from nbsql.store.log import Store
 
 
 def write_report(
@@ -22,10 +23,12 @@ def write_report(
     from nbsql.report import page  # which imports matplotlib
 
     version = entry.version
-    with Workspace(store.runner) as workspace:
-        relation = None if source is None else Evaluate().open(workspace, store, version, source)
+    with Workspace(store.backend) as workspace:
+        relation = (
+            None if source is None else open_for(workspace, store, version, Evaluate(), source)
+        )
         origin = relation.origin if relation else version.definition.origin
-        read = output_files.files_read(store.runner, origin)
+        read = output_files.files_read(store.backend, origin)
         with output_files.replacing(path, read, replace=replace) as draft:
             measured = quality.measure(workspace, store, version, relation, frame)
             text = page.render(entry, measured, distributions.read(store, version))

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from nbsql.answering.explanation import Importance
+from nbsql.backends.workspace import Workspace
 from nbsql.batching import batched
-from nbsql.features import Binned, Feature, Numeric, Pair, Text
-from nbsql.report import shown
-from nbsql.results import Result
-from nbsql.storage.store import Store
-from nbsql.storage.version import Version
+from nbsql.definition.features import Binned, Feature, Numeric, Pair, Text
+from nbsql.definition.version import Version
+from nbsql.report import extent
+from nbsql.score.explanation import Importance
+from nbsql.sources.relations import open_source
+from nbsql.store.context import context_for
+from nbsql.store.log import Store
 from nbsql.terms import MISSING
 
 Shares = tuple[str, list[float]]
@@ -40,19 +42,22 @@ class Learned:
 
 
 def read(store: Store, version: Version) -> Learned:
-    source = store.schema.name_of("nbsql_features")
-    importances = Result(store, lambda: version, Importance(), source).rows()
+    relation = open_source(Workspace(store.backend), store.schema.name_of("nbsql_features"), {})
+    answer = Importance().answer(context_for(store, version, Importance(), relation))
+    importances = [
+        dict(zip(answer.names, row, strict=True)) for row in store.backend.fetch(answer.sql)
+    ]
     places = {row["feature"]: place for place, row in enumerate(importances)}
     # Tuning may use a column several times, with other bins. The weightiest use stands for all.
     by_weight = sorted(version.definition.features.items(), key=lambda each: each[1].coefficient)
     by_name = {feature.name: (feature_id, feature) for feature_id, feature in by_weight}
     features = dict(
-        by_name[name] for name in sorted(by_name, key=places.__getitem__)[: shown.FEATURES]
+        by_name[name] for name in sorted(by_name, key=places.__getitem__)[: extent.FEATURES]
     )
     texts = [each for each, feature in features.items() if isinstance(feature, Text)]
     counted = [each for each in features if each in version.levels and each not in texts]
-    coloured = shown.largest_classes(version, shown.COLOURED_CLASSES)
-    listed = shown.largest_classes(version, shown.LISTED_CLASSES)
+    coloured = extent.largest_classes(version, extent.COLOURED_CLASSES)
+    listed = extent.largest_classes(version, extent.LISTED_CLASSES)
     binned = [each for each in counted if isinstance(features[each], Binned)]
 
     def by_feature(
@@ -61,12 +66,12 @@ def read(store: Store, version: Version) -> Learned:
         found = defaultdict(list)
         variables |= {"tables": store.tables, "version_id": version.id, "features": ids}
         variables["class_ids"] = [version.labels.index(label) for label in classes]
-        for row in store.runner.query(template, **variables) if ids else ():
+        for row in store.backend.query(template, **variables) if ids else ():
             found[row.feature_id].append(row)
         return found
 
-    levels = by_feature("report/levels", counted, coloured, count=shown.LEVELS, binned=binned)
-    words = by_feature("report/words", texts, listed, count=shown.WORDS)
+    levels = by_feature("report/levels", counted, coloured, count=extent.LEVELS, binned=binned)
+    words = by_feature("report/words", texts, listed, count=extent.WORDS)
     moments, labels = store.tally(version).moments, version.labels
 
     def distribution(feature_id: int, feature: Feature) -> Distribution:
@@ -97,7 +102,7 @@ def _shares(rows: Sequence[Any]) -> list[float]:
 def _bins(feature: Binned, rows: Sequence[Any]) -> list[Shares]:
     """In their own order. Where there are too many, neighbours are shown as one."""
     present = sorted((row for row in rows if row.level != "-1"), key=lambda row: int(row.level))
-    groups = list(batched(present, math.ceil(len(present) / shown.LEVELS) or 1))
+    groups = list(batched(present, math.ceil(len(present) / extent.LEVELS) or 1))
     groups += [[row] for row in rows if row.level == "-1"]
     return [(_range(feature, group[0].level, group[-1].level), _shares(group)) for group in groups]
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import jinja2
 
+from nbsql.definition.version import LogEntry
 from nbsql.errors import counted
-from nbsql.report import charts, shown
+from nbsql.report import charts, extent
 from nbsql.report.distributions import Learned, short_numbers
 from nbsql.report.quality import Quality
-from nbsql.storage.version import LogEntry
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
@@ -31,7 +31,7 @@ def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
         decimal=lambda number: f"{number:.3f}",
     )
     version = entry.version
-    coloured = shown.largest_classes(version, shown.COLOURED_CLASSES)
+    coloured = extent.largest_classes(version, extent.COLOURED_CLASSES)
     colours = dict(zip(coloured, _PALETTE, strict=False))
     with charts.drawing(colours) as draw:
         return environment.get_template("page.html").render(
@@ -41,17 +41,17 @@ def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
             learned=learned,
             colours=colours,
             draw=draw,
-            shown=shown,
+            extent=extent,
             **({"unmeasured": measured} if isinstance(measured, str) else _tables(measured)),
         )
 
 
 def _tables(quality: Quality) -> dict[str, Any]:
-    largest = sorted(quality.classes, key=lambda row: -row.support)[: shown.LISTED_CLASSES]
+    largest = sorted(quality.classes, key=lambda row: -row.support)[: extent.LISTED_CLASSES]
     listed = {row[0] for row in largest}
     mistakes = [(*pair, rows) for pair, rows in quality.confusion.items() if pair[0] != pair[1]]
     return {
         "quality": quality,
         "classes": [row for row in quality.classes if row[0] in listed],
-        "mistakes": sorted(mistakes, key=lambda each: -each[2])[: shown.MISTAKES],
+        "mistakes": sorted(mistakes, key=lambda each: -each[2])[: extent.MISTAKES],
     }

@@ -6,16 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from nbsql.answering.asking import context_for
-from nbsql.answering.cross_validation import CrossValidate, Judged, held_out, save_scores
-from nbsql.answering.evaluation import Evaluate, choice_for
-from nbsql.answering.scoring import Scorer
+from nbsql.backends.base import Backend
+from nbsql.backends.workspace import Workspace
 from nbsql.columns import Family
-from nbsql.reading.sources import Origin, Relation, Source
-from nbsql.report import shown
-from nbsql.running.runner import Runner, Workspace
-from nbsql.storage.store import Store
-from nbsql.storage.version import Version
+from nbsql.definition.origin import Origin
+from nbsql.definition.version import Version
+from nbsql.report import extent
+from nbsql.score.evaluation import Evaluate, choice_for
+from nbsql.score.scoring import Scorer
+from nbsql.sources.relations import Relation, Source
+from nbsql.store.context import context_for
+from nbsql.store.log import Store
+from nbsql.train.cross_validation import CrossValidate, ScoredRows, held_out, save_scores
 
 Point = tuple[float, float]
 
@@ -58,39 +60,39 @@ def measure(
     else:
         judged = held_out(workspace, store, version, frame, CrossValidate.folds, probabilities=True)
 
-    runner = store.runner
+    backend = store.backend
     places = {label: place for place, label in enumerate(judged.classes)}
     classes = sorted(
-        _evaluated(runner, judged, "class"), key=lambda row: places.get(row[0], len(places))
+        _evaluated(backend, judged, "class"), key=lambda row: places.get(row[0], len(places))
     )
     if not classes:
         return f'{judged.source.title} has no row with a label in "{judged.label.name}".'
     supports = {row[0]: int(row.support) for row in classes if row.support}
     charted = [
         label
-        for label in shown.largest_classes(version, shown.COLOURED_CLASSES)
+        for label in extent.largest_classes(version, extent.COLOURED_CLASSES)
         if label in places and label in supports and len(supports) > 1
     ]
     return Quality(
         origin=judged.source.origin,
         folds=folds,
         notes=judged.source.notes,
-        summary=_evaluated(runner, judged, "summary")[0]._asdict(),
+        summary=_evaluated(backend, judged, "summary")[0]._asdict(),
         baseline=_baseline(list(supports.values()), is_binary=len(places) == 2),
         classes=classes,
-        confusion={(a, p): int(rows) for a, p, rows in _evaluated(runner, judged, "confusion")},
-        curves=_curves(runner, judged, charted) if charted else {},
+        confusion={(a, p): int(rows) for a, p, rows in _evaluated(backend, judged, "confusion")},
+        curves=_curves(backend, judged, charted) if charted else {},
     )
 
 
-def _scored(workspace: Workspace, store: Store, version: Version, relation: Relation) -> Judged:
+def _scored(workspace: Workspace, store: Store, version: Version, relation: Relation) -> ScoredRows:
     question, label = Evaluate(), version.definition.label
     context = context_for(store, version, question, relation)
     scorer = Scorer(context.parameters, context.values)
     choice = choice_for(scorer, probabilities=True)
-    actual = context.engine.level(context.values[label.name])
-    notes = (*relation.notes, *question.notes(store.runner, context))
-    return Judged(
+    actual = context.dialect.level(context.values[label.name])
+    notes = (*relation.notes, *question.notes(store.backend, context))
+    return ScoredRows(
         save_scores(workspace, scorer, relation.sql, {"_actual": actual}, choice),
         version.labels,
         label,
@@ -100,21 +102,21 @@ def _scored(workspace: Workspace, store: Store, version: Version, relation: Rela
 
 
 def _evaluated(
-    runner: Runner, judged: Judged, by: str, only: Sequence[str] | None = None
+    backend: Backend, judged: ScoredRows, by: str, only: Sequence[str] | None = None
 ) -> Sequence[Any]:
     """The classes other than `only` may be left out."""
-    question, engine, rows = Evaluate(by=by), runner.engine, judged.sql
+    question, dialect, rows = Evaluate(by=by), backend.dialect, judged.sql
     if not judged.wide:
-        rows = engine.render(
+        rows = dialect.render(
             "report/some_scores",
             judged=rows,
             winners=not question.needs_probabilities,
             class_ids=[judged.classes.index(label) for label in only or ()],
         )
     as_text = replace(judged.label, family=Family.TEXT)
-    return runner.fetch(
+    return backend.fetch(
         question.over(
-            engine, rows, judged.classes, as_text, wide=judged.wide, weighted=judged.weighted
+            dialect, rows, judged.classes, as_text, wide=judged.wide, weighted=judged.weighted
         ).sql
     )
 
@@ -132,10 +134,10 @@ def _baseline(supports: Sequence[int], *, is_binary: bool) -> dict[str, float]:
     }
 
 
-def _curves(runner: Runner, judged: Judged, labels: Sequence[str]) -> dict[str, Curves]:
+def _curves(backend: Backend, judged: ScoredRows, labels: Sequence[str]) -> dict[str, Curves]:
     found: dict[tuple[str, str], list[Any]] = defaultdict(list)
     for by in ("threshold", "decile", "calibration"):
-        for row in _evaluated(runner, judged, by, labels):
+        for row in _evaluated(backend, judged, by, labels):
             found[by, row[0]].append(row)
     return {
         label: _curves_of(*(found[by, label] for by in ("threshold", "decile", "calibration")))

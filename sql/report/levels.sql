@@ -1,5 +1,5 @@
 {# Each feature's commonest levels, or all its bins, with their share of each of some classes. #}
-{% from "evaluate/_figures.sql" import share %}
+{% from "score/evaluate/_figures.sql" import share %}
 WITH nbsql_levels AS (
     SELECT
         feature_id, level, second_level,

@@ -20,7 +20,7 @@ nbsql_priors AS (
 {% set lookups = stage.lookups | reject("in", packed) | list if others else [] %}
 {% set bags = stage.bags if others else [] %}
 {% set mapped = stage.mapped if others else [] %}
-{% set dotted = stage.quadratics | selectattr("shared") | list if engine.vectorized and others | length > 1 else [] %}
+{% set dotted = stage.quadratics | selectattr("shared") | list if dialect.pays_by_operator and others | length > 1 else [] %}
 {% set parabolas = stage.quadratics | reject("in", dotted) | list if others else [] %}
 {% set previous = "nbsql_inputs" if loop.first else "nbsql_scores_" ~ (n - 1) %}
 {% if parabolas %}
@@ -60,7 +60,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
 {% if n == 1 %}
     {{ sql.join_one("nbsql_priors", "priors", "r._row") }}
 {% endif %}
-{% if parabolas and not engine.joins_copy_rows %}
+{% if parabolas and not dialect.joins_copy_rows %}
     {{ sql.join_one("nbsql_constants_" ~ n, "k", "r._row") }}
 {% endif %}
 {% if dotted %}
@@ -95,7 +95,7 @@ nbsql_scores{{ "_" ~ n if not loop.last }} AS (
         GROUP BY _document
 {% endcall %}
 {% endfor %}
-{% if parabolas and engine.joins_copy_rows %}
+{% if parabolas and dialect.joins_copy_rows %}
     {{ sql.join_one("nbsql_constants_" ~ n, "k", "r._row") }}
 {% endif %}
 {% endfilter %}

@@ -2,7 +2,7 @@
 {% set cases %}
 {{ sql.retyped(columns, source) }}
 {% for guarded, old, new in converted %}
-    WHEN TRIM({{ engine.level(old) }}) <> '' AND ({{ new.sql }}) IS NULL THEN {{ sql.fail(guarded.message, new.sql) }}
+    WHEN TRIM({{ dialect.level(old) }}) <> '' AND ({{ new.sql }}) IS NULL THEN {{ sql.fail(guarded.message, new.sql) }}
 {% endfor %}
 {% endset %}
 {% if cases | trim %}

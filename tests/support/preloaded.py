@@ -3,16 +3,16 @@
 import importlib
 
 from nbsql import resources
-from nbsql.engines import engine_named
+from nbsql.dialects import dialect_named
 
 for module in (
-    *("alembic.command", "nbsql.database", "nbsql.engines.duckdb_dialect", "pytest"),
+    *("alembic.command", "nbsql.api.database", "nbsql.backends.duckdb_driver", "pytest"),
     *("psycopg", "pymysql", "sqlalchemy.dialects.mysql", "sqlalchemy.dialects.sqlite"),
 ):
     importlib.import_module(module)
 
 for name in ("duckdb", "sqlite", "postgresql", "mariadb"):
-    environment = engine_named(name)._templates._environment
-    for path in resources.SQL.glob("*/*.sql"):
-        if path.parent.name != "engines":
+    environment = dialect_named(name).templates._environment
+    for path in resources.SQL.rglob("*.sql"):
+        if path.parent.name not in ("dialects", "backends"):
             environment.get_template(path.relative_to(resources.SQL).as_posix())

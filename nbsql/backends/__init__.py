@@ -1,0 +1,1 @@
+"""One connection to an engine: statements, transactions, the catalog and scratch tables."""

@@ -1,1 +1,0 @@
-"""From rows to a tally: training, updating and forgetting."""

@@ -1,7 +1,0 @@
-"""Reads files, as people save them, through DuckDB."""
-
-from nbsql.files.file import File, FileColumn, FileRows, KnownLevels
-from nbsql.files.paths import looks_like_file
-from nbsql.files.reading import read_file
-
-__all__ = ["File", "FileColumn", "FileRows", "KnownLevels", "looks_like_file", "read_file"]

@@ -1,0 +1,1 @@
+"""Switching to a version, and where an answer goes: a view, a table, a file or an export."""

@@ -1,1 +1,0 @@
-"""From any source to columns that SQL can read."""

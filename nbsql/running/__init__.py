@@ -1,1 +1,0 @@
-"""Connections, and the rendering and running of SQL."""

@@ -1,0 +1,111 @@
+"""The question "how good is it?"."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from nbsql.backends.base import Backend
+from nbsql.columns import Column, Family
+from nbsql.definition import labels
+from nbsql.definition.options import check_choice
+from nbsql.definition.version import Definition
+from nbsql.dialects import Dialect
+from nbsql.errors import counted
+from nbsql.score import unseen
+from nbsql.score.questions import Answer, Context, Output, Question
+from nbsql.score.scoring import Choice, Scorer
+
+COLUMNS = {
+    "summary": "row_count accuracy baseline_accuracy log_loss brier macro_f1 roc_auc",
+    "class": "class precision recall f1 support",
+    "confusion": "actual predicted row_count",
+    "threshold": "class threshold true_positives false_positives false_negatives true_negatives "
+    "precision recall f1 false_positive_rate",
+    "decile": "class decile row_count positives min_probability lift cumulative_lift gain",
+    "calibration": "class low high row_count mean_probability observed_rate",
+}
+
+
+def choice_for(scorer: Scorer, *, probabilities: bool) -> Choice:
+    """Every class's probability comes as a column each, or with many classes as a row each."""
+    choice = scorer.planned(Choice())
+    classes = len(scorer.parameters.version.classes)
+    if not probabilities:
+        return choice
+    if choice.plan == "pivoted":
+        return replace(choice, probabilities=range(classes))
+    return replace(choice, top=classes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate(Question):
+    name = "evaluate"
+    follows_rows = False
+
+    by: str = "summary"
+
+    def __post_init__(self) -> None:
+        check_choice("by", self.by, list(COLUMNS))
+
+    @property
+    def needs_probabilities(self) -> bool:
+        return self.by not in ("class", "confusion")
+
+    @property
+    def outputs(self) -> tuple[Output, ...]:
+        return tuple(Output(name, name) for name in COLUMNS[self.by].split())
+
+    def needs(self, definition: Definition) -> Mapping[str, Family]:
+        return definition.needs | {definition.label.name: definition.label.family}
+
+    def notes(self, backend: Backend, context: Context) -> list[str]:
+        target = context.parameters.version.definition.label.name
+        actual = context.dialect.level(context.values[target])
+        ((rows,),) = backend.query(
+            "score/evaluate/unlabelled", source=context.relation.sql, actual=actual
+        )
+        left_out = [f'Left out {counted(rows, "row")} with no label in "{target}".'] if rows else []
+        return left_out + unseen.notes(backend, context)
+
+    def answer(self, context: Context) -> Answer:
+        dialect, version = context.dialect, context.parameters.version
+        label = version.definition.label
+        scorer = Scorer(context.parameters, context.values)
+        choice = choice_for(scorer, probabilities=self.needs_probabilities)
+        actual = {"_actual": dialect.level(context.values[label.name])}
+        return self.over(
+            dialect,
+            "nbsql_predictions",
+            version.labels,
+            labels.common_type(dialect, label, context.relation.column(label.name)),
+            wide=choice.top is None,
+            steps=scorer.steps(context.relation.sql, actual, choice, context.guard),
+            ordered=context.ordered,
+        )
+
+    def over(
+        self,
+        dialect: Dialect,
+        judged: str,
+        classes: Sequence[str],
+        label: Column,
+        *,
+        wide: bool,
+        weighted: bool = False,
+        steps: str = "",
+        ordered: bool = True,
+    ) -> Answer:
+        """The answer for a FROM item of predictions, with each true label's text as _actual."""
+        sql = dialect.render(
+            "score/evaluate/evaluation",
+            by=self.by,
+            needs_probabilities=self.needs_probabilities,
+            judged=judged,
+            classes=range(len(classes)),
+            labels=list(enumerate(classes)),
+            label=label,
+            wide=wide,
+            weighted=weighted,
+            steps=steps,
+            ordered=ordered,
+        )
+        return Answer(sql, self.outputs)

@@ -1,0 +1,1 @@
+"""From any source to a Relation, whose columns SQL can read."""

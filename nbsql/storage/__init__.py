@@ -1,1 +1,0 @@
-"""The model tables: writing a version, reading it, and switching to it."""

@@ -1,0 +1,30 @@
+"""Opens a source for a question, and matches its columns to a stored version."""
+
+from nbsql.backends.workspace import Workspace
+from nbsql.definition.version import Version
+from nbsql.score.questions import Context, Question
+from nbsql.score.scoring import Parameters
+from nbsql.sources.conform import conformed
+from nbsql.sources.relations import Relation, Source, open_source
+from nbsql.store.log import Store
+from nbsql.store.respelling import respelled
+
+
+def open_for(
+    workspace: Workspace, store: Store, version: Version, question: Question, source: Source
+) -> Relation:
+    needs = question.needs(version.definition)
+    return open_source(workspace, source, needs, store.known_levels(version))
+
+
+def context_for(store: Store, version: Version, question: Question, relation: Relation) -> Context:
+    needs = question.needs(version.definition)
+    dialect = store.backend.dialect
+    known, singles = store.known_levels(version), version.definition.singles(dialect)
+    values = conformed(store.backend, relation, needs, known, singles)
+    matched = respelled(store, version, relation, values)
+    tables = matched.tables.for_reading(
+        dialect, sum(version.levels.values()) * len(version.classes)
+    )
+    parameters = Parameters(dialect, version, tables, indexed=matched.tables == store.tables)
+    return Context(parameters, relation, matched.values)

@@ -1,0 +1,1 @@
+"""From a source to a definition and its tally: inferring, tuning, folds, update and forget."""

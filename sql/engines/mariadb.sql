@@ -1,9 +1,0 @@
-{# Where MariaDB differs from mysql.sql. #}
-
-{% set collation = "utf8mb4_nopad_bin" %}
-
-{# Aria holds wide rows, and writes no undo log. #}
-{% macro with_scratch_engine(definition) -%}
-{% set choice = "ENGINE = Aria TRANSACTIONAL = 0 ROW_FORMAT = DYNAMIC " %}
-{{ choice ~ definition if definition.startswith("AS") else definition ~ " " ~ choice }}
-{%- endmacro %}

@@ -1,3 +1,0 @@
-{# A file's rows, less those that are empty or repeat the header. #}
-{% from "files/_cells.sql" import is_filler %}
-(SELECT * FROM {{ cells.source }} WHERE NOT {{ is_filler(cells) }})

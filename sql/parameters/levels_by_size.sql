@@ -1,3 +1,0 @@
-{# A tuned model smooths each class in proportion to its size, so that a rare level favours none. #}
-{% set added = "alpha * relative_size" %}
-{% include "parameters/levels.sql" %}

@@ -1,0 +1,33 @@
+{% from "score/evaluate/_figures.sql" import precision_recall_f1, share, total %}
+{% set step_count = 20 %}
+{% set edges = [] %}
+{# Like a threshold in a prediction, these are reached from 1e-12 below. #}
+{% for step in range(1, step_count + 1) %}{{ edges.append(step / step_count - 1e-12) or "" }}{% endfor %},
+nbsql_reached AS (
+    SELECT class_id, {{ sql.bin("probability", edges) }} AS reached, SUM(n) AS row_count, SUM(n * positive) AS positives
+    FROM nbsql_scored
+    GROUP BY 1, 2
+),
+nbsql_cuts AS (
+    SELECT
+        class_id, step,
+        {{ total("CASE WHEN reached >= step THEN positives ELSE 0 END") }} AS hits,
+        {{ total("CASE WHEN reached >= step THEN row_count ELSE 0 END") }} AS chosen,
+        {{ total("positives") }} AS positives,
+        {{ total("row_count - positives") }} AS negatives
+    FROM nbsql_reached
+    CROSS JOIN {{ sql.rows(["step"], range(step_count + 1) | batch(1)) }} AS steps
+    GROUP BY class_id, step
+)
+SELECT
+    {{ shown("c.label") }} AS class,
+    {{ share("step", step_count) }} AS threshold,
+    hits AS true_positives,
+    chosen - hits AS false_positives,
+    positives - hits AS false_negatives,
+    negatives - (chosen - hits) AS true_negatives,
+    {{ precision_recall_f1("hits", "chosen", "positives") }},
+    {{ share("chosen - hits", "negatives") }} AS false_positive_rate
+FROM nbsql_cuts AS r
+JOIN nbsql_labels AS c ON c.class_id = r.class_id
+{{ "ORDER BY 1 ASC, 2 ASC" if ordered }}
