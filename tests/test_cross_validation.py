@@ -109,3 +109,27 @@ def test_a_tuned_model_is_cross_validated_on_counts(memory):
     rows = [row | {"y": (row["a"] + row["b"] + (generator.random() < 0.1)) % 2} for row in rows]
     found = accuracy(memory, counted(rows), categorical=["a", "b"], weight="n", tune=True)
     assert found == pytest.approx(0.9, abs=0.02)
+
+
+def test_something_that_recurs_is_no_copy_though_its_columns_agree(memory):
+    generator = random.Random(0)
+    products = [
+        {"code": f"p{n}", "price": generator.random(), "y": generator.choice("ab")}
+        for n in range(300)
+    ]
+    assert accuracy(memory, generator.choices(products, k=9000), categorical="code") == 1
+
+
+def test_copies_are_seen_in_a_small_table_and_past_stray_rows(memory):
+    names = [f"c{n}" for n in range(5)]
+    few = [row | {"n": 50} for row in coin_flips(90, 200, 5)]
+    assert accuracy(memory, few, categorical=names, weight="n") < 0.65
+    tripled = coin_flips(2000, 1500) * 3 + coin_flips(5, 1500, seed=1)
+    assert accuracy(memory, tripled, categorical="c0") == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1e18])
+def test_counts_of_any_scale(memory, scale):
+    cells = [("p", "A", 450), ("p", "B", 50), ("q", "A", 50), ("q", "B", 450)]
+    rows = [{"c": c, "y": y, "n": n * scale} for c, y, n in cells]
+    assert accuracy(memory, rows, weight="n") == pytest.approx(0.9)

@@ -2,6 +2,7 @@
 
 import datetime
 from decimal import Decimal
+from fractions import Fraction
 
 import pandas as pd
 import pytest
@@ -25,6 +26,8 @@ NOON = datetime.datetime(2024, 1, 1, 12)
         (True, 2, "2"),
         (DAY, NOON, NOON),
         ([1], [0.4], [0.4]),
+        (1, Fraction(2, 5), 0.4),
+        (pd.Timedelta(days=1), pd.Timedelta(hours=2), datetime.timedelta(hours=2)),
         ({"a": 1}, {"a": 0.4}, {"a": 0.4}),
     ],
     ids=repr,

@@ -105,12 +105,12 @@ def test_a_postgresql_replica_scores_and_evaluates(backend, db, expected):
 
 
 @pytest.mark.parametrize("name", ["mariadb", "strict_mysql"])
-def test_a_read_only_mysql_scores_and_evaluates(server, name, expected):
+@pytest.mark.parametrize("rights", ["SELECT", "SELECT, CREATE TEMPORARY TABLES"])
+def test_a_read_only_mysql_scores_and_evaluates(server, name, rights, expected):
     with closing(backends.MySQL(name, server(name))) as backend:
         with nbsql.connect(backend.database) as db:
             folds = db.train("m", backend.create("t", *mixed(60)), target="y").evaluate().rows()
         user = f"reader_{backend.schema}"
-        rights = "SELECT, CREATE TEMPORARY TABLES"
         backend.execute(f"CREATE USER {user}", f"GRANT {rights} ON {backend.schema}.* TO {user}")
         backend.execute("SET GLOBAL read_only = ON")
         try:

@@ -58,7 +58,10 @@ def test_default_privileges_show_no_hidden_rows(backend, db, anon, source):
     result.to_table("scores")
     assert f'"{anon}" did not get' in result.notes[-1]
     model.explain("scores").to_table("second_hand")
-    assert readable(backend, anon, "scores", "second_hand", *MODEL_TABLES) == []
+    model.predict("scores").to_view("on_scores")
+    model.evaluate(by="confusion").to_table("folds")
+    made = ("scores", "second_hand", "on_scores", "folds")
+    assert readable(backend, anon, *made, *MODEL_TABLES) == []
     result.to_view("live")
     if source == "mine":
         assert readable(backend, anon, "live") == []
@@ -100,6 +103,8 @@ def test_a_querys_literals_are_not_passed_on(backend, db):
     model = db.train("m", query, target="y")
     assert backend.column("SELECT source FROM nbsql_model_summary") == ["(a query)"]
     if backend.name == "duckdb":
+        query = query.replace("SELECT c,", "SELECT replace(c, 'S3cret', 'x'),")
+        model = db.train("unnamed", query, target="y")
         for source in (None, query):
             model.report("report.html", source)
             assert not any(

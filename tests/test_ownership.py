@@ -232,7 +232,7 @@ def test_a_dropped_model_owns_nothing(backend, db, model, other):
         other.predict("t").to_table("renamed")
     db.drop(name)
     db.train(name, "t", target="y")
-    other.predict("t").to_table("renamed")
+    other.evaluate("t").to_table("renamed")
     assert other.predict_in_place("t") > 0
 
 
@@ -260,9 +260,10 @@ def test_what_the_first_release_made_belongs_to_its_first_writer(backend, reques
         "model.predict_in_place('newer')",
     )
     backend.execute("ALTER TABLE annotated ADD probability_manual FLOAT8 DEFAULT 0.5")
+    backend.execute("ALTER TABLE annotated ADD reason_2 VARCHAR(9) DEFAULT 'mine'")
     db = request.getfixturevalue("db")
     model, other = db.model("m"), db.train("other", "newer", target="y")
-    with pytest.raises(nbsql.NbsqlError, match='values in "probability_manual",'):
+    with pytest.raises(nbsql.NbsqlError, match='values in "probability_manual", "reason_2",'):
         model.predict("t").to_table("annotated")
     with pytest.raises(nbsql.NbsqlError, match="holds predictions"):
         model.evaluate("t").to_table("scores")
@@ -316,3 +317,28 @@ def test_in_place_takes_a_new_class_whether_or_not_it_fits(backend, db):
             assert backend.column(f"SELECT predicted_{target} FROM t WHERE c = '{level}'") == [
                 label
             ]
+
+
+def test_a_source_with_a_join_is_refilled(backend, model):
+    for _ in range(2):
+        model.predict("SELECT * FROM t JOIN (SELECT id FROM t) AS u USING (id)").to_table("scores")
+    assert len(contents(backend)) == 40
+
+
+@WITH_UPDATES
+def test_a_wide_table_tells_its_columns_apart(backend, model):
+    extra = [f"id AS a_column_with_a_long_name_{n}" for n in range(90)]
+    model.predict(f"SELECT t.*, {', '.join(extra)} FROM t").to_table("scores")
+    backend.execute("ALTER TABLE scores ADD reason_1 TEXT")
+    model.predict(f"SELECT t.*, {', '.join(extra[1:])} FROM t").to_table("scores")
+    backend.execute("UPDATE scores SET reason_1 = 'mine'")
+    with pytest.raises(nbsql.NbsqlError, match='values in "reason_1",'):
+        model.predict("t").to_table("scores")
+
+
+@pytest.mark.engines("postgresql")
+def test_a_column_that_numbers_the_rows_is_the_users(backend, model):
+    model.predict("t").to_table("scores")
+    backend.execute("ALTER TABLE scores ADD ticket SERIAL")
+    with pytest.raises(nbsql.NbsqlError, match='values in "ticket"'):
+        model.predict("t").to_table("scores")

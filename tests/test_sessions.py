@@ -111,6 +111,7 @@ def test_spark_instants_are_the_same_in_every_time_zone(backend, db):
 def test_dates_are_the_same_in_every_date_style(backend, kind, style):
     create(backend, kind, ["2024-03-01 10:00", "2024-01-03 00:00", "2024-12-31 23:00", "infinity"])
     setting = f"SET DateStyle = '{style}'"
+    setting += "; SET TimeZone = 'Asia/Kolkata'"  # whose IST is Israel's to a cast
     in_first_release(backend, "db.train('old', 't', target='y', categorical='v')", setting)
     backend.execute("SET DateStyle = 'SQL, MDY'; SET TimeZone = 'Asia/Tokyo'")
     with own_session(backend, setting) as db:
@@ -345,6 +346,7 @@ def test_a_view_finds_a_files_columns_by_name(over_a_file):
         ("f.csv", "id,x,z,n\n1,a,b,1.5\n", "id,x,z,n\n1.4,a,b,1.5\n"),
         ("f.csv", "id;x;z;n\n1;a;b;1,5\n", "id;x;z;n\n1;a;b;1.5\n"),
         ("f.json", '[{"x": "a", "z": "b", "n": 1}]', '[{"x": "a", "z": "b", "n": 1.4}]'),
+        ("f.json", '[{"x": "01", "z": "b", "n": 1}]', '[{"x": 1, "z": "b", "n": 1}]'),
         ("f.json", '[{"x": "a", "z": "b", "n": 1}]', '[{"x": "a", "renamed": "b", "n": 1}]'),
     ],
 )

@@ -144,10 +144,10 @@ class Backend:
                 f"{'.'.join(map(str, self.oldest))} or later. Upgrade {self.dialect.title}."
             )
 
-    def time_habits(self) -> str:
+    def time_habits(self) -> Row:
         """What sql.respelled_time() must know about this session."""
         query = self.sql.time_habits()
-        return str(self.value(query)) if query else ""
+        return self.fetch(query)[0] if query else ()
 
     def spelling_settings(self, column: Column) -> dict[str, str]:
         """The session's settings that change a column's text, where no expression avoids that."""

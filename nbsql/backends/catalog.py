@@ -40,7 +40,7 @@ class StoredColumn(NamedTuple):
     name: str
     comment: str | None
     is_automatic: bool
-    """Whether the engine computes or numbers it."""
+    """Whether its values are the engine's, and none of the user's."""
 
 
 class Catalog(Part):

@@ -62,12 +62,12 @@ class _Catalog(Catalog):
                 raise DatabaseError("It is not one SELECT.")
             native_of(self.backend).sql(enclosed)
 
-    def tables_read(self, select: str) -> Iterable[TableName]:
-        try:
-            names = native_of(self.backend).get_table_names(select, qualified=True)
-        except duckdb.Error:  # it binds without the tables' columns, which not every query can
-            return []
-        return [TableName.parse(re.sub(r" AS [^.]*$", "", name)) for name in names]
+    def tables_read(self, select: str) -> Iterator[TableName]:
+        steps = json.loads(self.backend.fetch(f"EXPLAIN (FORMAT JSON) {select}")[-1][1])
+        for step in steps:
+            steps += step["children"]
+            if "Table" in step["extra_info"]:
+                yield TableName.parse(step["extra_info"]["Table"])
 
     def has_table(self, table: TableName) -> bool:
         try:  # binding takes a tenth of the time that listing the catalog does

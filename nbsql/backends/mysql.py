@@ -34,8 +34,10 @@ _SSL_MODES = ("DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY
 _ACCESS_DENIED, _DEADLOCK = 1044, 1213
 _SHORT_TEXT = 255
 """A label this short stays a VARCHAR, which can be indexed."""
-_NO_LIMITS = (0, 2**64 - 1)
-"""sql_safe_updates and sql_select_limit."""
+_NO_LIMITS = (0, 2**64 - 1, 2**30)
+"""sql_safe_updates, sql_select_limit and group_concat_max_len."""
+_CANNOT_CREATE = {_ACCESS_DENIED, 1142, 1290, 1792}
+"""For want of a right, or because the server or the session is read-only."""
 _TEXTS_IN_A_ROW = 150
 """An InnoDB row has room for only about 200 columns of text."""
 _SCRATCH = re.compile(r"(`(?:[^`]|``)*`\.)?`(?P<name>nbsql_scratch_[0-9a-f]+)(?P<stand_in>_own)?`")
@@ -163,10 +165,7 @@ class _Scratch(Scratch):
         try:
             return super().create(self.dialect.quote(place), definition)
         except DatabaseError as error:
-            if (
-                _code(getattr(error.__cause__, "orig", None)) != _ACCESS_DENIED
-                or self.backend.transactions.joined
-            ):
+            if _code(error) != _ACCESS_DENIED or self.backend.transactions.joined:
                 raise
         return self._create_stand_in(place, definition)
 
@@ -178,34 +177,45 @@ class _Scratch(Scratch):
     def save(self, name: str, select: str) -> str:
         may_be_wide = not self.has_wide_rows and select.count(",") > _TEXTS_IN_A_ROW
         columns = self.backend.catalog.describe(select) if may_be_wide else []
-        if not (packed := self._to_pack(columns)):
-            return super().save(name, select)
-        table = super().save(name, self.sql.packed(select, columns, packed))
-        return str(self.sql.unpacked(table, columns, packed))
+        with _unless_refused():
+            if not (packed := self._to_pack(columns)):
+                return super().save(name, select)
+            table = super().save(name, self.sql.packed(select, columns, packed))
+            return str(self.sql.unpacked(table, columns, packed))
+        return self._hold(name, select)
 
     def load(self, name: str, columns: Sequence[Column], rows: Iterable[Row]) -> str:
         typed = [replace(column, type=self.sql.loaded_type(column)) for column in columns]
-        if not (packed := self._to_pack(typed)):
-            return super().load(name, columns, rows)
-        places = [typed.index(column) for column in packed]
-        rest = [place for place in range(len(columns)) if place not in places]
-        stored = [*(columns[place] for place in rest), Column("_nbsql_packed", "", Family.TEXT)]
-        cells = ([*(row[n] for n in rest), json.dumps([row[n] for n in places])] for row in rows)
-        return str(self.sql.unpacked(super().load(name, stored, cells), typed, packed))
+        with _unless_refused():
+            if not (packed := self._to_pack(typed)):
+                return super().load(name, columns, rows)
+            places = [typed.index(column) for column in packed]
+            rest = [place for place in range(len(columns)) if place not in places]
+            stored = [*(columns[n] for n in rest), Column("_nbsql_packed", "", Family.TEXT)]
+            cells = ([*(r[n] for n in rest), json.dumps([r[n] for n in places])] for r in rows)
+            return str(self.sql.unpacked(super().load(name, stored, cells), typed, packed))
+        plain = [[int(cell) if isinstance(cell, bool) else cell for cell in row] for row in rows]
+        self.backend.execute(f"SET @{name} = %s", (json.dumps(plain, default=str),))
+        return str(self.sql.held(name, typed))
 
     def reopenable(self, name: str, table: str) -> str:
-        if self.reopens_temporary_tables or "_own`" in table:
+        if self.reopens_temporary_tables or "_own`" in table or "JSON_TABLE" in table:
             return table
-        if self.backend.transactions.joined or self.backend.value(
-            "SELECT @@read_only"
-        ):  # as on a replica
-            columns = self.backend.catalog.describe(f"SELECT * FROM {table}")
-            self.backend.execute(self.sql.hold(name, table, columns))
-            if not self.backend.value(f"SELECT JSON_VALID(@{name})"):
-                raise DatabaseError("The model is larger than the server's max_allowed_packet.")
-            return str(self.sql.held(name, columns))
-        definition = self.sql.with_scratch_engine(f"AS SELECT * FROM {table}")
-        return self._create_stand_in(TableName(name, self.backend.schema), definition)
+        with _unless_refused():
+            if not self.backend.transactions.joined:
+                place = TableName(name, self.backend.schema)
+                return self._create_stand_in(place, f"AS SELECT * FROM {table}")
+        return self._hold(name, f"SELECT * FROM {table}")
+
+    def _hold(self, name: str, select: str) -> str:
+        columns = self.backend.catalog.describe(select)
+        self.backend.execute(self.sql.hold(name, select, columns))
+        if not self.backend.value(f"SELECT JSON_VALID(@{name})"):
+            raise DatabaseError(
+                "The rows exceed the server's max_allowed_packet. Use a connection that may "
+                "create temporary tables."
+            )
+        return str(self.sql.held(name, columns))
 
     def _create_stand_in(self, place: TableName, definition: str) -> str:
         name, place = place.name, replace(place, name=f"{place.name}_own")
@@ -220,9 +230,8 @@ class _Scratch(Scratch):
         elif not scratch["stand_in"]:
             super().drop(scratch[0])
         else:
-            if (
-                not self.backend.transactions.joined
-            ):  # or else it is left to tidy(), since this commits
+            # This commits, so inside the caller's transaction it is left to tidy().
+            if not self.backend.transactions.joined:
                 self.backend.ddl.alter([f"DROP TABLE IF EXISTS {scratch[0]}"])
             self.backend.execute(self.sql.unlock(_lock_key(scratch["name"])))
 
@@ -290,5 +299,15 @@ def _lock_key(name: str) -> str:
     return f"nbsql_{digest(name)}"
 
 
-def _code(error: BaseException | None) -> object:
-    return error.args[0] if error and error.args else None
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        if _code(error) not in _CANNOT_CREATE:
+            raise
+
+
+def _code(error: BaseException) -> object:
+    cause = getattr(error.__cause__, "orig", error)
+    return cause.args[0] if cause.args else None

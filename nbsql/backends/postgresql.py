@@ -149,12 +149,14 @@ class _Ddl(Ddl):
         tables = [entry.table for entry in reads if entry.kind == "table"]
         if not tables:
             return ViewSource(source)
-        has_security = self.backend.value(self.sql.any_row_security(tables))
+        ((has_security, is_closed),) = self.backend.fetch(self.sql.any_row_security(tables))
         if reads[0].kind == "view" and source == self.dialect.quote(reads[0].table):
             as_reader = self.backend.value(self.sql.reads_as_reader(reads[0].table))
-            return ViewSource(source, shows_hidden_rows=has_security and not as_reader)
+            return ViewSource(
+                source, shows_hidden_rows=(has_security or is_closed) and not as_reader
+            )
         if not has_security:
-            return ViewSource(source, guard=self.sql.no_row_security(tables))
+            return ViewSource(source, self.sql.no_row_security(tables), shows_hidden_rows=is_closed)
         if self.backend.version() < (15,):
             raise NbsqlError(
                 "The source has row-level security, which a view can keep only from "

@@ -75,7 +75,8 @@ class SqlText:
         return any(
             before in ("L_PAREN", "R_PAREN")
             and kind in _WRITES
-            and ((kind, after) in {("INSERT", "INTO"), ("DELETE", "FROM")} or "SET" in kinds)
+            and after not in ("L_PAREN", "R_PAREN", "COMMA", "ALIAS")
+            and (after in ("INTO", "FROM") or "SET" in kinds)
             for before, kind, after in zip(kinds, kinds[1:], kinds[2:], strict=False)
         )
 
@@ -123,7 +124,9 @@ class SqlText:
             if table.name:
                 names.add(TableName(table.name, table.db or None, table.catalog or None))
             else:  # a function, such as query_table('name')
-                names |= {TableName.parse(text.name) for text in table.find_all(exp.Literal)}
+                for text in (literal.name for literal in table.find_all(exp.Literal)):
+                    inner = SqlText(text, self.dialect)
+                    names |= inner.tables if is_query(text) else {TableName.parse(text)}
         return names
 
     def _all_names(self) -> set[TableName]:

@@ -4,12 +4,14 @@ It goes wherever its table goes, and writing it takes no right to the model tabl
 """
 
 import re
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from urllib.parse import quote, unquote
 
 from nbsql.columns import Column
 from nbsql.errors import NbsqlError
+from nbsql.ids import digest
 from nbsql.names import TableName
 from nbsql.store.log import Store
 
@@ -62,11 +64,18 @@ class Mark:
 
     def written_into(self, comment: str | None, limit: int) -> str:
         """A comment with this mark in it, and with what the user has written around the old one."""
-        for mark in (self, replace(self, columns=())):
+        for mark in (self, replace(self, columns=(_digest(self.columns),))):
             text = _MARK.sub(str(mark), comment or self.words, count=1)
             if len(text) <= limit:
                 break
         return text
+
+    def own_columns(self, names: Sequence[str]) -> Sequence[str]:
+        """Empty where that cannot be told. A digest stands for a list that was too long."""
+        if len(self.columns) != 1:
+            return self.columns
+        starts = (names[:count] for count in range(len(names), 0, -1))
+        return next((start for start in starts if _digest(start) == self.columns[0]), ())
 
     def has_owner_of(self, other: "Mark") -> bool:
         return (self.model, self.model_id, self.store) == (other.model, other.model_id, other.store)
@@ -78,6 +87,9 @@ class Mark:
         home = Store(store.backend, TableName("", *self.store) if self.store else table)
         # A model that cannot be looked up may well be there.
         with suppress(NbsqlError), store.backend.transactions.savepoint():
+            # Its schema may have been renamed to this one.
+            if home.schema.revision() is None:
+                home = store
             if home.model_id(self.model) != self.model_id:
                 return
         is_near = home.schema.name_of("") == store.schema.name_of("")
@@ -101,6 +113,10 @@ def adopt(store: Store, table: TableName, column: Column | None, comment: str) -
         )
         with suppress(NbsqlError), undoable:
             backend.ddl.alter(backend.ddl.set_comment(table, column, comment))
+
+
+def _digest(names: Sequence[str]) -> str:
+    return digest(repr(sorted(name.lower() for name in names)))
 
 
 def _escaped(text: str) -> str:

@@ -49,7 +49,9 @@ def write(
     else:
         _create(backend, table, old, answer, comment)
 
-    if mark.closed or not backend.catalog.has_read_hidden_rows():
+    if mark.closed or not (
+        filling.relation.has_hidden_rows or backend.catalog.has_read_hidden_rows()
+    ):
         return []
     if not (roles := backend.ddl.revoke_default_grants([table])):
         return []
@@ -65,7 +67,7 @@ def _inherited(
     backend, answer = store.backend, filling.answer
     stored = backend.catalog.stored_columns(old.table)
     names = [column.name for column in stored]
-    question, ours = found.question, found.columns
+    question, ours = found.question, found.own_columns(names)
     if not ours:
         seen, ours = own_columns.recognised(backend, old.table, names, answer, filling.relation)
         question = question or (filling.question if names == answer.names else seen)
@@ -76,9 +78,10 @@ def _inherited(
     )
     filled = [name for name, count in zip(added, counts, strict=True) if count]
     if not overwrite:
-        if not found.has_owner_of(mark):
+        if found.model and not found.has_owner_of(mark):
             found.refuse_if_owned(store, old.table, old.title)
-        destinations.check_question(old, question, mark.question)
+        else:
+            destinations.check_question(old, question, mark.question)
         if filled:
             raise marks.taken(
                 f"{old.title} has values in {quoted(filled)}, which nbsql did not make and a "

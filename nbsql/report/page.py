@@ -1,10 +1,13 @@
 """Fills the report's HTML template."""
 
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from nbsql.definition.origin import Origin
 from nbsql.definition.version import LogEntry
 from nbsql.errors import counted
 from nbsql.report import charts, extent
@@ -19,6 +22,7 @@ def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
+        finalize=_without_literals(entry.version.definition.origin),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -44,6 +48,15 @@ def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
             extent=extent,
             **({"unmeasured": measured} if isinstance(measured, str) else _tables(measured)),
         )
+
+
+def _without_literals(origin: Origin) -> Callable[[object], object]:
+    """Some engines name a query's column after its expression, literals and all."""
+    literals = re.findall(r"'(?:[^']|'')+'", origin.text) if origin.kind == "query" else []
+    # A name may have been cut short.
+    starts = "|".join(re.escape(literal[:-1][:6]) for literal in literals)
+    pattern = re.compile(rf"(?:{starts})(?:[^']|'')*'?")
+    return lambda text: pattern.sub("'…'", text) if starts and type(text) is str else text
 
 
 def _tables(quality: Quality) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import numbers
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from nbsql.backends.duckdb import as_text, native_of
@@ -33,7 +34,7 @@ _TYPES: dict[type, str] = {
     list: "JSON",
     dict: "JSON",
 }
-_UNMISTAKABLE = {str, bytes, bool, uuid.UUID, datetime.date, datetime.time, datetime.timedelta}
+_UNMISTAKABLE = {str, bytes, bool, uuid.UUID, datetime.date, datetime.time}
 """A column of one of these has the same SQL type in any sample."""
 
 
@@ -92,7 +93,10 @@ def _settled(column: Any) -> tuple[Any, str | None] | None:
     if values.dtype != object:
         return None
     kinds = set(map(type, values.dropna()))
-    if len(kinds) <= 1 and kinds <= _UNMISTAKABLE:
+    if (len(kinds) <= 1 and kinds <= _UNMISTAKABLE) or kinds <= {
+        datetime.timedelta,
+        pandas.Timedelta,
+    }:
         return None
     if float in kinds and kinds <= {int, float}:
         return column.to_numpy("float64", na_value=math.nan), None
@@ -110,7 +114,7 @@ def _nested(column: Any) -> tuple[Any, None]:
     pandas, pyarrow = require("pandas", extra="pandas"), require("pyarrow", extra="pandas")
     try:
         array = pyarrow.array(column, from_pandas=True)
-    except pyarrow.ArrowException:  # their items have no common type
+    except (pyarrow.ArrowException, OverflowError):  # their items have no common type
         return column.map(str, na_action="ignore"), None
     return pandas.Series(pandas.arrays.ArrowExtensionArray(array), column.index), None
 
@@ -151,6 +155,8 @@ def _plain(value: Any) -> Any:
     kind = type(value)
     if kind.__module__ == "numpy" and value.ndim == 0:
         value = value.item()
+    if kind is Fraction:
+        value = float(value)
     is_nan = value.is_nan() if kind is Decimal else isinstance(value, float) and value != value
     return None if is_nan or kind.__name__ in ("NAType", "NaTType") else value
 

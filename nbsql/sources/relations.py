@@ -53,6 +53,8 @@ class Relation:
     notes: tuple[str, ...] = ()
     index: Any = None
     """A pandas frame's index."""
+    has_hidden_rows: bool = False
+    """For figures that were saved: whether row-level security hides some of their rows."""
     has_changed: Callable[[], bool] | None = None
     """Whether it must be opened again. None for rows that are taken as they were."""
     for_view: "Callable[[], Relation] | None" = None

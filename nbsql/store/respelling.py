@@ -6,10 +6,11 @@ levels anew as it reads them.
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from nbsql.backends.part import Row
 from nbsql.columns import Family
 from nbsql.definition.tables import Tables
 from nbsql.definition.version import Version
@@ -56,7 +57,7 @@ def respelled(
                 relation and column in values and dialect.is_zoned(relation.column(column))
             )
             is_instant = is_zoned or has_zone(list(known(column)))
-            habits = backend.time_habits()
+            habits = _told_by(known(column), backend.time_habits())
             spellers[column] = partial(
                 dialect.sql.respelled_time, habits=habits, instant=is_instant
             )
@@ -99,3 +100,14 @@ def respelled(
         for name, others in _OTHER_COLUMNS.items()
     }
     return Respelled(values, replace(store.tables, **tables))
+
+
+def _told_by(levels: Sequence[str], habits: Row) -> Row:
+    """A date such as 31/01/2024 shows its trainer's date style, which comes first in `habits`."""
+    for style, pattern in (
+        ("DMY", r"(1[3-9]|[23]\d)[-/]\d\d[-/]"),
+        ("MDY", r"\d\d[-/](1[3-9]|[23]\d)[-/]\d{4}"),
+    ):
+        if len(habits) > 1 and any(re.match(pattern, level) for level in levels):
+            return (style, *habits[1:])
+    return habits

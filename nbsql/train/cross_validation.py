@@ -83,7 +83,13 @@ def cross_validate(
         table = workspace.backend.scratch.as_literal(answer.sql) or workspace.save(answer.sql)
     title = "Cross-validation runs at once, and its result"
     return replace(
-        judged.source, sql=table, title=title, lasting=False, index=None, has_changed=None
+        judged.source,
+        sql=table,
+        title=title,
+        lasting=False,
+        index=None,
+        has_changed=None,
+        has_hidden_rows=workspace.backend.catalog.has_read_hidden_rows(),
     )
 
 

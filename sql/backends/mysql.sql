@@ -10,9 +10,9 @@
 
 {% macro kill(session) %}KILL {{ session }}{% endmacro %}
 
-{% macro limits() %}SELECT @@sql_safe_updates, @@sql_select_limit LIMIT 1{% endmacro %}
+{% macro limits() %}SELECT @@sql_safe_updates, @@sql_select_limit, @@group_concat_max_len LIMIT 1{% endmacro %}
 
-{% macro set_limits(safe_updates, rows) %}SET sql_safe_updates = {{ safe_updates }}, sql_select_limit = {{ rows }}{% endmacro %}
+{% macro set_limits(safe_updates, rows, length) %}SET sql_safe_updates = {{ safe_updates }}, sql_select_limit = {{ rows }}, group_concat_max_len = {{ length }}{% endmacro %}
 
 {% macro with_scratch_engine(definition) %}{{ definition }}{% endmacro %}
 
@@ -33,11 +33,12 @@ FROM (
 FROM {{ table }})
 {%- endmacro %}
 
-{# A small table's rows in a variable, which unlike a temporary table one query can read twice. #}
-{% macro hold(name, table, columns) -%}
-SET @{{ name }} = (
-    SELECT IF(COUNT(*) = 0, '[]', JSON_ARRAYAGG(JSON_ARRAY({{ columns | map(attribute="name") | map("quote") | join(", ") }}))) FROM {{ table }}
-)
+{# A query's rows as JSON in a variable, which takes no right and can be read twice in a query. #}
+{% macro hold(name, select, columns) -%}
+SELECT IF(COUNT(*) = 0, '[]', JSON_ARRAYAGG(JSON_ARRAY({{ columns | map(attribute="name") | map("quote") | join(", ") }}))) INTO @{{ name }}
+FROM (
+{{ select }}
+) AS held
 {%- endmacro %}
 
 {% macro held(name, columns) -%}
@@ -106,13 +107,13 @@ SELECT column_name FROM information_schema.key_column_usage WHERE constraint_nam
 {%- endmacro %}
 
 {% macro stored_columns(table) -%}
-SELECT column_name, column_comment, extra LIKE '%auto_increment%' OR COALESCE(generation_expression, '') <> ''
+SELECT column_name, column_comment, (column_name = 'my_row_id' AND extra LIKE '%INVISIBLE%') OR COALESCE(generation_expression, '') <> ''
 FROM information_schema.columns WHERE {{ _is(table) }}
 ORDER BY ordinal_position
 {%- endmacro %}
 
 {% macro tables_tied_to(table) -%}
-SELECT DISTINCT table_name FROM information_schema.key_column_usage WHERE {{ _is(table, "referenced_") }}
+SELECT DISTINCT table_name FROM information_schema.key_column_usage WHERE {{ _is(table, "referenced_") }} AND NOT ({{ _is(table) }})
 {%- endmacro %}
 
 {# What a copy of the table's definition would lack. #}

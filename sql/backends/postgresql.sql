@@ -66,7 +66,7 @@ WHERE indisprimary AND indrelid = {{ _oid(table) }}
 {%- endmacro %}
 
 {% macro stored_columns(table) -%}
-SELECT attname, col_description(attrelid, attnum), attgenerated <> '' OR attidentity <> '' OR pg_get_serial_sequence({{ table | quote | literal }}, attname) IS NOT NULL
+SELECT attname, col_description(attrelid, attnum), attgenerated <> ''
 FROM pg_attribute
 WHERE attrelid = {{ _oid(table) }} AND attnum > 0 AND NOT attisdropped
 ORDER BY attnum
@@ -74,7 +74,7 @@ ORDER BY attnum
 
 {% macro tables_tied_to(table) -%}
 SELECT relname FROM pg_class
-WHERE oid IN (SELECT conrelid FROM pg_constraint WHERE confrelid = {{ _oid(table) }})
+WHERE oid IN (SELECT conrelid FROM pg_constraint WHERE confrelid = {{ _oid(table) }} AND conrelid <> confrelid)
     OR oid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = {{ _oid(table) }})
 {%- endmacro %}
 
@@ -140,11 +140,13 @@ SELECT given.* FROM pg_default_acl, aclexplode(defaclacl) AS given
     WHERE defaclobjtype = 'r' AND defaclrole = {{ owner }} AND defaclnamespace IN (0, c.relnamespace) AND grantee <> defaclrole
 {%- endmacro %}
 
+{% set _is_closed = "COALESCE(obj_description(c.oid, 'pg_class'), '') LIKE '%nbsql (%closed=yes%'" %}
+
 {# The locks tell what was read, also inside functions. A table that nbsql has closed counts too. #}
 {% macro has_read_hidden_rows() -%}
 SELECT EXISTS (
     SELECT FROM pg_locks JOIN pg_class AS c ON c.oid = relation
-    WHERE pid = pg_backend_pid() AND (relrowsecurity OR obj_description(c.oid, 'pg_class') LIKE '%nbsql (%closed=yes%')
+    WHERE pid = pg_backend_pid() AND (relrowsecurity OR {{ _is_closed }})
 )
 {%- endmacro %}
 
@@ -225,7 +227,7 @@ SELECT EXISTS (
 {%- endmacro %}
 
 {% macro any_row_security(tables) -%}
-SELECT bool_or(relrowsecurity) FROM pg_class
+SELECT bool_or(relrowsecurity), bool_or({{ _is_closed }}) FROM pg_class AS c
 WHERE oid IN ({% for table in tables %}{{ _oid(table) }}{{ ", " if not loop.last }}{% endfor %})
 {%- endmacro %}
 

@@ -82,7 +82,7 @@ SELECT name, sql FROM {{ _master(table) }} WHERE type = 'trigger' AND tbl_name =
 {% macro tables_tied_to(table) -%}
 SELECT DISTINCT t.name
 FROM {{ _master(table) }} AS t, pragma_foreign_key_list(t.name, {{ (table.schema or "main") | literal }}) AS key
-WHERE t.type = 'table' AND key."table" = {{ table.name | literal }} COLLATE NOCASE
+WHERE t.type = 'table' AND t.name <> {{ table.name | literal }} AND key."table" = {{ table.name | literal }} COLLATE NOCASE
 {%- endmacro %}
 
 {% macro views_containing(text, schema) -%}

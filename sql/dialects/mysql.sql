@@ -26,7 +26,7 @@ CONCAT({{ sql.trim_end(sql.trim_end(sql.exact("CAST(" ~ utc ~ " AS DATETIME(6))"
 {# A time that names no zone is in that of the session which makes the query. #}
 {% macro respelled_time(x, habits, instant) -%}
 {% set offset = "REGEXP_SUBSTR(SUBSTR(" ~ x ~ ", 20), '[-+].*')" %}
-{% set zone = "IF(" ~ offset ~ " <> '', LEFT(CONCAT(" ~ offset ~ ", ':00'), 6), " ~ habits | literal ~ ")" %}
+{% set zone = "IF(" ~ offset ~ " <> '', LEFT(CONCAT(" ~ offset ~ ", ':00'), 6), " ~ habits[0] | literal ~ ")" %}
 {% set time = "CAST(LEFT(" ~ x ~ ", CHAR_LENGTH(" ~ x ~ ") - COALESCE(CHAR_LENGTH(" ~ offset ~ "), 0)) AS DATETIME(6))" %}
 {% set in_utc = _with_zone("CONVERT_TZ(" ~ time ~ ", " ~ zone ~ ", '+00:00')") %}
 {{ sql.exact("CASE WHEN " ~ x ~ " LIKE '____-__-__%' THEN " ~ in_utc ~ " ELSE " ~ x ~ " END") if instant else x }}

@@ -18,13 +18,19 @@ CASE WHEN ABS({{ x }}) < 1e-300 THEN 0 WHEN ABS({{ x }}) > 1e300 AND ABS({{ x }}
 
 {% macro utc_text(x) %}({{ sql.steady_time(x ~ " AT TIME ZONE 'UTC'") }} || CASE WHEN isfinite({{ x }}) THEN '+00' ELSE '' END){% endmacro %}
 
-{% macro time_habits() %}SHOW DateStyle{% endmacro %}
+{% macro time_habits() -%}
+SELECT current_setting('DateStyle'), current_setting('TimeZone'), to_char(now(), 'TZ'), to_char(now() + INTERVAL '6 months', 'TZ')
+{%- endmacro %}
 
-{# Whether 01/02 began with the day is taken from the session that makes the query. #}
+{# Where the levels do not tell, the session that makes the query says whether 01/02 began with the
+   day. Its zone's own abbreviations mean that zone, which CAST would not conclude for IST or CST. #}
 {% macro respelled_time(x, habits, instant) -%}
+{% set style, zone, now, later = habits %}
 {% set iso = "regexp_replace(regexp_replace(" ~ x ~ ", '^([0-9]{2})[.]([0-9]{2})[.]([0-9]{4})', " ~ "\\3-\\2-\\1" | literal
-    ~ "), '^([0-9]{2})[-/]([0-9]{2})[-/]([0-9]{4})', " ~ ("\\3-\\2-\\1" if "DMY" in habits else "\\3-\\1-\\2") | literal ~ ")" %}
-CASE WHEN {{ x }} ~ ' [0-9]{2}:[0-9:.]+( [0-9]{4})? ?([-+][0-9:]+|[A-Z]{3,5})$' THEN {{ sql.utc_text("CAST(" ~ iso ~ " AS timestamptz)") }}
+    ~ "), '^([0-9]{2})[-/]([0-9]{2})[-/]([0-9]{4})', " ~ ("\\3-\\2-\\1" if "DMY" in style else "\\3-\\1-\\2") | literal ~ ")" %}
+CASE WHEN {{ x }} ~ ' [A-Z]+$' AND regexp_replace({{ x }}, '.* ', '') IN ({{ now | literal }}, {{ later | literal }})
+{#- #} THEN {{ sql.utc_text("(CAST(regexp_replace(" ~ iso ~ ", ' [A-Z]+$', '') AS timestamp) AT TIME ZONE " ~ zone | literal ~ ")") }}
+{#- #} WHEN {{ x }} ~ ' [0-9]{2}:[0-9:.]+( [0-9]{4})? ?([-+][0-9:]+|[A-Z]{3,5})$' THEN {{ sql.utc_text("CAST(" ~ iso ~ " AS timestamptz)") }}
 {#- #} WHEN {{ x }} ~ '^([0-9]{2}[-/.][0-9]{2}[-/.][0-9]{4}|[A-Z][a-z]{2} .*:)' THEN {{ sql.date_level(sql.steady_time("CAST(" ~ iso ~ " AS timestamp)")) }} ELSE {{ x }} END
 {%- endmacro %}
 

@@ -4,7 +4,7 @@
 
 {# How many of a row's `copies` make a unit. #}
 {% macro unit_size(twins, copies) -%}
-CASE WHEN {{ copies }} <= {{ twins.held_together }} THEN {{ copies }} ELSE {{ twins.multiple }} END
+CASE WHEN {{ copies }} <= {{ twins.held_together }} THEN {{ copies }} WHEN {{ copies }} % {{ twins.multiple }} = 0 THEN {{ twins.multiple }} ELSE 1 END
 {%- endmacro %}
 
 {# Each class's units are shuffled by their hash, and then dealt round the folds. The order that

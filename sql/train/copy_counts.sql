@@ -1,5 +1,9 @@
-{# The different numbers of times that a row is there, modulo a number. #}
+{# How many rows are there how often, modulo a number. #}
 {% from "tally/_rows.sql" import hashed %}
-SELECT DISTINCT SUM(observations) % {{ modulus }} AS copies
-FROM {{ hashed(rows, {}, {"row_hash": row_hash, "observations": observations}) }}
-GROUP BY row_hash
+SELECT copies, COUNT(*) AS row_count
+FROM (
+    SELECT SUM(observations) % {{ modulus }} AS copies
+    FROM {{ hashed(rows, {}, {"row_hash": row_hash, "observations": observations}) }}
+    GROUP BY row_hash
+) AS equal_rows
+GROUP BY copies

@@ -6,7 +6,7 @@
         SELECT CASE
             WHEN FALSE THEN NULL
 {% for key, type in types.items() %}
-            WHEN typeof({{ key | quote }}) {{ "IS NULL" if type == "VARCHAR" else "NOT IN (" ~ type | literal ~ ", 'JSON'" ~ (", 'BIGINT'" if type == "DOUBLE") ~ ")" }}
+            WHEN typeof({{ key | quote }}) {{ "IN ('BIGINT', 'UBIGINT', 'HUGEINT', 'DOUBLE')" if type == "VARCHAR" else "NOT IN (" ~ type | literal ~ ", 'JSON'" ~ (", 'BIGINT'" if type == "DOUBLE") ~ ")" }}
             THEN {{ sql.fail('nbsql: "' ~ key ~ '" has another type now, so make this view again', "NULL") }}
 {% endfor %}
         END
