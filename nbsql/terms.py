@@ -5,7 +5,6 @@ that is called r.
 """
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from nbsql.columns import Family
 
@@ -32,7 +31,6 @@ class Key:
 class Lookup:
     """Counts each combination of its keys, and adds that combination's log-likelihood."""
 
-    shape: ClassVar[str] = "lookup"
     keys: tuple[Key, ...]
 
 
@@ -40,7 +38,6 @@ class Lookup:
 class Quadratic:
     """Takes a number's mean and variance, and adds the log of its normal density."""
 
-    shape: ClassVar[str] = "quadratic"
     number: str
     """A double, which may be NaN or infinite."""
 
@@ -49,7 +46,6 @@ class Quadratic:
 class Bag:
     """Counts the words of a text, and adds each one's log-likelihood."""
 
-    shape: ClassVar[str] = "bag"
     text: str
     once: bool
     """Whether a word counts once in a document, and the document itself as the level DOCUMENT."""

@@ -19,7 +19,7 @@ EXCUSES = {
 
 
 def declared(dialect):
-    module = dialect.templates._environment.get_template("dialects/default.sql").module
+    module = dialect.templates.module("dialects/default")
     return {name: each for name, each in vars(module).items() if name[0] != "_"}
 
 

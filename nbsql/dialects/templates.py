@@ -1,6 +1,7 @@
 """Renders the templates in sql/ for one engine."""
 
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Mapping
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
@@ -15,12 +16,13 @@ if TYPE_CHECKING:
 
 # Parsers limit how deep an expression nests and how many arguments a function takes.
 _GROUP = 50
+_INDENT = "    "
 
 
 class Templates:
     def __init__(self, dialect: "Dialect") -> None:
         self._environment = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(resources.SQL),
+            loader=jinja2.FunctionLoader(_source),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -35,7 +37,7 @@ class Templates:
             fence=dialect.fence,
             like=lambda text, pattern: re.fullmatch(pattern, text, re.IGNORECASE) is not None,
             numbered=lambda numbers, pattern: [pattern.format(n) for n in numbers],
-            added=lambda terms: _in_groups(terms, lambda some: f"({' + '.join(some)})"),
+            added=self.added,
             greatest=lambda terms: _in_groups(terms, dialect.sql.greatest),
         )
         self.expressions = self._environment.globals["sql"] = SimpleNamespace()
@@ -43,12 +45,26 @@ class Templates:
 
     def macros(self, folder: str) -> dict[str, Any]:
         """Those of the folder's default.sql, and in their place this dialect's own."""
-        files = (f"{folder}/{file}.sql" for file in ("default", *self._dialect.macro_files))
-        modules = (vars(self._environment.get_template(file).module) for file in files)
+        files = (f"{folder}/{file}" for file in ("default", *self._dialect.macro_files))
+        modules = (vars(self.module(file)) for file in files)
         return {name: each for found in modules for name, each in found.items() if name[0] != "_"}
 
-    def render(self, template: str, variables: Mapping[str, Any]) -> str:
-        return self._environment.get_template(f"{template}.sql").render(variables).strip()
+    def module(self, template: str) -> Any:
+        return self._environment.get_template(f"{template}.sql").module
+
+    def render(self, template: str, variables: Mapping[str, Any], *, indented: bool = False) -> str:
+        name = f"{_INDENT * indented}{template}.sql"
+        return self._environment.get_template(name).render(variables).strip()
+
+    @staticmethod
+    def added(terms: Iterable[str]) -> str:
+        return _in_groups(terms, lambda some: f"({' + '.join(some)})")
+
+
+def _source(name: str) -> str:
+    """A step is indented before it is rendered, since a literal may hold line breaks."""
+    text = (resources.SQL / name.lstrip()).read_text("utf-8")
+    return textwrap.indent(text, _INDENT) if name.startswith(_INDENT) else text
 
 
 def _in_groups(terms: Iterable[str], combine: Callable[[list[str]], str]) -> str:

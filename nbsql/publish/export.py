@@ -14,9 +14,10 @@ from nbsql.definition.version import Version
 from nbsql.dialects import Dialect, sqltext
 from nbsql.errors import OptionError
 from nbsql.names import TableName
+from nbsql.publish.in_place import fingerprint_of
+from nbsql.score.plan import Parameters
 from nbsql.score.prediction import Predict
 from nbsql.score.questions import Answer, Context
-from nbsql.score.scoring import Parameters
 from nbsql.score.type_guard import type_guard
 from nbsql.sources.relations import Relation, open_source
 from nbsql.store.context import context_for
@@ -98,7 +99,7 @@ def export_sql(
 
     if question.keep is not None:
         return over(name, question.keep).sql
-    fingerprint = dialect.render("publish/fingerprint", columns=read, row="r")
+    fingerprint = fingerprint_of(dialect, read, "r")
     parts = {"table": name, "fingerprint": fingerprint}
     answer = over(
         dialect.render("publish/export/distinct_rows", columns=read, **parts), [_FINGERPRINT]
@@ -147,7 +148,10 @@ def _inlined(store: Store, version: Version, stored: Tables, dialect: Dialect) -
     for name, types in _TABLES.items():
         order = [column for column in types if column.endswith("_id")]
         rows = store.rows(getattr(stored, name), order=order, version_id=version.id)
-        tables[f"nbsql_inlined_{name}"] = types, [[cell(row, c) for c in types] for row in rows]
+        if cells := [[cell(row, column) for column in types] for row in rows]:
+            tables[f"nbsql_inlined_{name}"] = dialect.render(
+                "publish/export/table", types=types, rows=cells, version_id=version.id
+            )
     if is_foreign:
         version = replace(
             version, definition=replace(definition, label=_label(definition.label, dialect))
@@ -157,7 +161,7 @@ def _inlined(store: Store, version: Version, stored: Tables, dialect: Dialect) -
         version,
         replace(store.tables, **{name: f"nbsql_inlined_{name}" for name in _TABLES}),
         indexed=False,
-        inlined=dialect.render("publish/export/tables", tables=tables, version_id=version.id),
+        inlined=tables,
     )
 
 

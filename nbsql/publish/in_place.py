@@ -1,11 +1,13 @@
 """Writes predictions into the source table itself."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
 from nbsql.definition import labels
 from nbsql.definition.version import Version
+from nbsql.dialects import Dialect
 from nbsql.dialects.sqltext import SqlText
 from nbsql.errors import NbsqlError, OptionError
 from nbsql.publish import destinations, marks
@@ -49,8 +51,8 @@ def predict_in_place(
     chosen = dialect.render("publish/chosen_rows", table=table, where=where)
     backend.catalog.check_select(chosen)
     backend.catalog.describe(chosen)  # a bad condition fails here, before any column is added
-    fingerprint = dialect.render("publish/fingerprint", columns=read, row="r")
-    _, steps = question.steps(
+    fingerprint = fingerprint_of(dialect, read, "r")
+    _, steps = question.planned(
         replace(context, relation=replace(relation, sql=f"({chosen})")),
         {"_fingerprint": fingerprint},
     )
@@ -58,7 +60,7 @@ def predict_in_place(
         "publish/in_place",
         table=table,
         steps=steps,
-        matching=dialect.render("publish/fingerprint", columns=read, row=dialect.quote(table.name)),
+        matching=fingerprint_of(dialect, read, dialect.quote(table.name)),
         where=where,
         label=columns[0],
         probability=columns[1],
@@ -66,6 +68,14 @@ def predict_in_place(
     statements, undo = _column_changes(store, version, relation, columns, overwrite)
     with destinations.altered(backend, statements, undo):
         return backend.rows_changed(backend.execute(statement))
+
+
+def fingerprint_of(dialect: Dialect, columns: Sequence[Column], row: str) -> str:
+    """One value that two rows share only if they get the same prediction."""
+    sql = dialect.sql
+    values = [sql.readable(f"{row}.{dialect.quote(each.name)}", each) for each in columns]
+    keys = [sql.groupable(x, each.family) for x, each in zip(values, columns, strict=True)]
+    return str(sql.fingerprint(["1", *keys]))
 
 
 def _checked(backend: Backend, where: str | None) -> str | None:

@@ -1,7 +1,7 @@
-"""Rules that pick another class than the likeliest. sql/score/_terms.sql turns them into SQL."""
+"""What a plan decides for each row, and the rules that pick another class than the likeliest."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from nbsql.definition import labels
 from nbsql.definition.options import check_number
 from nbsql.definition.version import Version
 from nbsql.errors import OptionError
+from nbsql.score.plan import Parameters
 
 _LARGEST_COST = 1e100
 # Expected costs are tied within 1e-12 of the largest cost, and scores within 1e-9.
@@ -48,6 +49,38 @@ class Costs:
 
 
 Rule = Threshold | Costs
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the steps are to give for each row, besides _class and _probability."""
+
+    plan: str = "auto"
+    top: int | None = None
+    """That many rows, with _rank."""
+    probabilities: Sequence[int] = ()
+    """The classes that get _probability_<id>."""
+    logarithms: bool = False
+    """Whether the probabilities are given as logarithms, which do not underflow."""
+    rule: Rule | None = None
+    subject: str | None = None
+    """To explain a prediction, an expression for the class that is explained. The inputs are then
+    kept, and with three classes or more _other is the likeliest class but this one."""
+
+    def compared(self, classes: range) -> str | None:
+        return self.subject if len(classes) > 2 else None
+
+
+def merit(
+    p: Parameters, rule: Rule, k: int | None, gap: str, own: str, shares: Sequence[str]
+) -> str:
+    """What a rule makes of class k, given its score's gap to the best and the probabilities."""
+    decision = p.macros("terms/decision")
+    if isinstance(rule, Threshold):
+        return decision.merit_by_threshold(own, rule.value) if k == rule.class_id else gap
+    excess = rule.excess.get(-1 if k is None else k, {})
+    savings = [decision.saving(-cost, shares[actual]) for actual, cost in excess.items()]
+    return p.dialect.templates.added([decision.saving(rule.mistake, own), *savings])
 
 
 def checked_threshold(given: Any) -> dict[str, float] | None:

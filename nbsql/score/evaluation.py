@@ -11,8 +11,9 @@ from nbsql.definition.version import Definition
 from nbsql.dialects import Dialect
 from nbsql.errors import counted
 from nbsql.score import unseen
+from nbsql.score.decisions import Choice
 from nbsql.score.questions import Answer, Context, Output, Question
-from nbsql.score.scoring import Choice, Scorer
+from nbsql.score.scoring import Scorer
 
 COLUMNS = {
     "summary": "row_count accuracy baseline_accuracy log_loss brier macro_f1 roc_auc",
@@ -22,6 +23,11 @@ COLUMNS = {
     "precision recall f1 false_positive_rate",
     "decile": "class decile row_count positives min_probability lift cumulative_lift gain",
     "calibration": "class low high row_count mean_probability observed_rate",
+}
+_EDGES = {
+    # Like a threshold in a prediction, these are reached from 1e-12 below.
+    "threshold": [step / 20 - 1e-12 for step in range(1, 21)],
+    "calibration": [step * 0.1 for step in range(1, 10)],
 }
 
 
@@ -78,7 +84,7 @@ class Evaluate(Question):
             version.labels,
             labels.common_type(dialect, label, context.relation.column(label.name)),
             wide=choice.top is None,
-            steps=scorer.steps(context.relation.sql, actual, choice, context.guard),
+            steps=str(scorer.plan(context.relation.sql, actual, choice, context.guard)),
             ordered=context.ordered,
         )
 
@@ -105,6 +111,7 @@ class Evaluate(Question):
             label=label,
             wide=wide,
             weighted=weighted,
+            edges=_EDGES.get(self.by),
             steps=steps,
             ordered=ordered,
         )

@@ -11,9 +11,10 @@ from nbsql.definition.features import Text
 from nbsql.definition.options import check_whole
 from nbsql.definition.version import Definition
 from nbsql.score import evidence, unseen
+from nbsql.score.decisions import Choice
 from nbsql.score.outputs import Namer
+from nbsql.score.plan import Plan, numbered
 from nbsql.score.questions import Answer, Context, Output, Question
-from nbsql.score.scoring import Choice
 
 PRIOR = "(prior)"
 _QUANTILES = [NormalDist().inv_cdf((n + 0.5) / 32) for n in range(32)]
@@ -49,16 +50,24 @@ class Explain(Question):
         outputs = self.fixed or self._outputs(context)
         carried, aliases = context.carry(outputs)
         found = evidence.weigh(context, carried, Choice(), self.reasons_for)
+        plan, features, kept = found.plan, found.features, [*found.kept, "_subject", "_other"]
+        plan.then(
+            "nbsql_by_feature",
+            "explain/by_feature",
+            [*kept, *numbered("_evidence", range(1, len(features) + 1))],
+            fenced=True,
+            values=[each.value(context.dialect) for each in features],
+            names=list(enumerate([PRIOR, *(each.name for each in features)])),
+        )
+        own = plan.p.macros("explain/evidence").strength("_evidence", "_number")
+        kept += ["_feature", "_value", "_evidence"]
+        plan.then("nbsql_ranked", "explain/ranks", kept, strengths=found.strengths, own=own)
         expressions = _OWN_COLUMNS | {"label": "classes.label"}
-        sql = context.dialect.render(
-            "score/explain/rows",
-            plan=found.plan,
-            steps=found.steps,
-            kept=found.kept,
-            witnesses=found.witnesses,
-            names=list(enumerate([PRIOR, *(witness.name for witness in found.witnesses)])),
+        sql = plan.select(
+            "score/explain/answer",
+            f"explanation, {found.choice.plan} plan",
             columns=[(o.name, expressions.get(o.role) or f"r.{aliases[o.name]}") for o in outputs],
-            reasons=self.reasons,
+            most=self.reasons and min(self.reasons, len(features)),
             order=context.order,
         )
         return Answer(sql, outputs)
@@ -91,6 +100,7 @@ class Importance(Question):
         sql = context.dialect.render(
             "score/explain/importance",
             p=context.parameters,
+            steps=Plan.with_classes(context.parameters),
             classes=len(version.classes),
             bags=[each for each, feature in features.items() if isinstance(feature, Text)],
             names=[(places[term[0]], *term) for term in dict.fromkeys(terms)],

@@ -8,9 +8,11 @@ from nbsql.backends.base import Backend
 from nbsql.definition.options import check_choice, check_whole
 from nbsql.errors import OptionError
 from nbsql.score import decisions, evidence, unseen
+from nbsql.score.decisions import Choice
 from nbsql.score.outputs import Namer, prediction_names
+from nbsql.score.plan import Plan
 from nbsql.score.questions import Answer, Context, Output, Question
-from nbsql.score.scoring import PLANS, Choice, Scorer
+from nbsql.score.scoring import PLANS, Scorer
 
 _EXCLUSIVE = [("threshold", "costs"), ("top", "threshold"), ("top", "costs"), ("top", "reasons")]
 
@@ -63,37 +65,29 @@ class Predict(Question):
             )
 
         shown = [class_ids[o.key] for o in outputs if o.role == "class" and o.key in class_ids]
-        plan, steps = self.steps(context, carried, shown)
-        sql = dialect.render(
-            "score/predict",
-            plan=plan,
-            steps=steps,
-            last_step="nbsql_reasons" if self.reasons else "nbsql_predictions",
+        name, plan = self.planned(context, carried, shown)
+        sql = plan.select(
+            "score/answer",
+            f"prediction, {name} plan",
             columns=[(output.name, expression(output)) for output in outputs],
             order=[*context.order, "r._rank"] if context.order and self.top else context.order,
         )
         return Answer(sql, outputs)
 
-    def steps(
+    def planned(
         self, context: Context, carried: dict[str, str], probabilities: Sequence[int] = ()
-    ) -> tuple[str, str]:
-        """The plan's name, and the CTEs that end in nbsql_predictions or nbsql_reasons."""
+    ) -> tuple[str, Plan]:
+        """The plan's name, and its steps up to the prediction and its reasons."""
         version = context.parameters.version
         rule = decisions.rule_for(version, self.threshold, self.costs, lenient=bool(self.fixed))
         choice = Choice(self.plan, self.top, probabilities, rule=rule)
         if self.reasons:
             found = evidence.weigh(context, carried, choice, self.reasons_for)
-            reasons = context.dialect.render(
-                "score/explain/reasons",
-                kept=found.kept,
-                cells=found.cells,
-                witnesses=found.witnesses,
-                count=self.reasons,
-            )
-            return found.plan, f"{found.steps},\n{reasons}"
+            found.add_reasons(self.reasons)
+            return found.choice.plan, found.plan
         scorer = Scorer(context.parameters, context.values)
         choice = scorer.planned(choice)
-        return choice.plan, scorer.steps(context.relation.sql, carried, choice, context.guard)
+        return choice.plan, scorer.plan(context.relation.sql, carried, choice, context.guard)
 
     def _outputs(self, context: Context) -> tuple[Output, ...]:
         version = context.parameters.version

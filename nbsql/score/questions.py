@@ -11,7 +11,7 @@ from nbsql.definition.version import Definition
 from nbsql.dialects import Dialect
 from nbsql.errors import NbsqlError
 from nbsql.score.outputs import Namer
-from nbsql.score.scoring import Parameters
+from nbsql.score.plan import Parameters
 from nbsql.sources.frames import POSITION
 from nbsql.sources.relations import Relation
 

@@ -17,9 +17,10 @@ from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError
 from nbsql.ids import new_id
 from nbsql.publish import switching
+from nbsql.score.decisions import Choice
 from nbsql.score.evaluation import choice_for
 from nbsql.score.prediction import Predict
-from nbsql.score.scoring import Choice, Scorer
+from nbsql.score.scoring import Scorer
 from nbsql.sources.frames import POSITION
 from nbsql.sources.relations import open_source
 from nbsql.store.context import context_for
@@ -85,8 +86,8 @@ class Fitted:
             choice = choose(scorer)
             columns = [f"_probability_{class_id}" for class_id in choice.probabilities]
             columns = columns or ["_class", *(["_probability"] if choice.top else [])]
-            steps = scorer.steps(context.relation.sql, {"_position": f"r.{POSITION}"}, choice)
-            sql = DUCKDB.render("score/some_columns", steps=steps, columns=["_position", *columns])
+            plan = scorer.plan(context.relation.sql, {"_position": f"r.{POSITION}"}, choice)
+            sql = plan.select("score/some_columns", columns=["_position", *columns])
             return self._arrow(sql), np.array(version.class_values)
 
     def _arrow(self, sql: str) -> Any:

@@ -2,8 +2,8 @@
 
 from nbsql.backends.workspace import Workspace
 from nbsql.definition.version import Version
+from nbsql.score.plan import Parameters
 from nbsql.score.questions import Context, Question
-from nbsql.score.scoring import Parameters
 from nbsql.sources.conform import conformed
 from nbsql.sources.relations import Relation, Source, open_source
 from nbsql.store.log import Store

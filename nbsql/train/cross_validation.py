@@ -11,9 +11,10 @@ from nbsql.definition.features import Text
 from nbsql.definition.options import check_whole
 from nbsql.definition.version import Definition, Version
 from nbsql.errors import NbsqlError
+from nbsql.score.decisions import Choice
 from nbsql.score.evaluation import Evaluate, choice_for
 from nbsql.score.questions import Answer, Context
-from nbsql.score.scoring import Choice, Scorer
+from nbsql.score.scoring import Scorer
 from nbsql.sources.relations import Relation, Source
 from nbsql.store.log import Store
 from nbsql.tally import counting
@@ -142,6 +143,5 @@ def save_scores(
     """
     wide = [f"_probability_{class_id}" for class_id in choice.probabilities]
     columns = [*carried, "_class", *(["_probability", "_rank"] if choice.top else wide)]
-    steps = scorer.steps(source, carried, choice)
-    dialect = workspace.backend.dialect
-    return workspace.save(dialect.render("score/some_columns", steps=steps, columns=columns))
+    plan = scorer.plan(source, carried, choice)
+    return workspace.save(plan.select("score/some_columns", columns=columns))

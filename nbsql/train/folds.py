@@ -10,7 +10,8 @@ from nbsql.columns import Family
 from nbsql.definition.tables import Tables
 from nbsql.definition.version import ClassCount, Definition
 from nbsql.ids import new_id
-from nbsql.score.scoring import Parameters, Scorer
+from nbsql.score.plan import Parameters
+from nbsql.score.scoring import Scorer
 from nbsql.store import parameters
 from nbsql.tally import counting
 from nbsql.tally.counting import Tally

@@ -236,8 +236,8 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {% set row_number = "ROW_NUMBER() OVER ()" %}
 
-{# Goes around a query that has one row for each value of these columns. #}
-{% macro unique_by(names) %}{{ caller() }}{% endmacro %}
+{# Goes around a query that has one row for each value of these columns, and perhaps each class. #}
+{% macro unique_by(select, names, by_class) %}{{ select }}{% endmacro %}
 
 {# A join in which every row has a partner. A LEFT JOIN keeps the source as the outer loop. #}
 {% set certain_join = "LEFT JOIN" %}
@@ -249,7 +249,7 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {% set not_materialized = "" %}
 
 {# Goes around a query whose rows are to stream past the joins that follow. #}
-{% macro as_large(select, empty) %}{{ select }}{% endmacro %}
+{% macro as_large(select) %}{{ select }}{% endmacro %}
 
 {# A small table as a FROM item that is not worth spreading over workers. #}
 {% macro in_one_piece(table) %}{{ table }}{% endmacro %}

@@ -39,10 +39,11 @@ COALESCE(CASE WHEN regexp_matches({{ x }}, ' [0-9:.]+[-+][0-9:]+$') THEN {{ sql.
 
 {# The planner may guess that a filtered source has a few rows, and would then build a hash table
    of them for every lookup. This adds none, but is guessed to add a million. #}
-{% macro as_large(select, empty) %}
-{{ select }}    UNION ALL BY NAME
-    SELECT 0 AS _row FROM range(1000000), ({{ empty }}) AS none
-{% endmacro %}
+{% macro as_large(select) -%}
+{{ select }}
+    UNION ALL BY NAME
+    SELECT 0 AS _row FROM range(1000000), (SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300) AS none
+{%- endmacro %}
 
 {% macro level_map(feature_id, value) -%}
 map_from_entries(list((level, {{ value }})) FILTER (feature_id = {{ feature_id }}))

@@ -106,9 +106,10 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 
 {% macro character_length(x) %}CHAR_LENGTH({{ x }}){% endmacro %}
 
-{% macro fenced(select, width) %}
-{{ select }}    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} FROM DUAL WHERE 0
-{% endmacro %}
+{% macro fenced(select, width) -%}
+{{ select | trim }}
+    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} FROM DUAL WHERE 0
+{%- endmacro %}
 
 {% macro rows(names, rows) -%}
 (

@@ -120,10 +120,11 @@ END
 
 {# The planner does not conclude this from GROUP BY. Expecting each join to multiply the rows,
    it would spend seconds compiling a view's query even for a small table. #}
-{% macro unique_by(names) %}
-        SELECT DISTINCT ON ({{ names | join(", ") }}) * FROM (
-{{ caller() }}        ) AS levels
-{% endmacro %}
+{% macro unique_by(select, names, by_class) -%}
+SELECT DISTINCT ON ({{ names | join(", ") }}{{ ", class_id" if by_class }}) * FROM (
+        {{ select }}
+        ) AS levels
+{%- endmacro %}
 
 {# Parallel workers would compute a cross join's aggregate anew for every row. #}
 {% macro join_one(relation, alias, x) -%}

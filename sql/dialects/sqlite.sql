@@ -83,9 +83,10 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 
 {% macro byte_length(x) %}LENGTH(CAST({{ x }} AS BLOB)){% endmacro %}
 
-{% macro fenced(select, width) %}
-{{ select }}    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} WHERE 0
-{% endmacro %}
+{% macro fenced(select, width) -%}
+{{ select | trim }}
+    UNION ALL SELECT NULL{{ ", NULL" * (width - 1) }} WHERE 0
+{%- endmacro %}
 
 {% macro rows(names, rows) -%}
 (SELECT {% for name in names %}column{{ loop.index }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %} FROM ({{ sql.values(rows) }}))

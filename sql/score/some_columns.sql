@@ -1,4 +1,3 @@
-{# Some columns of the scoring steps, for nbsql's own use. #}
-WITH {{ steps }}
+{# Some columns of the last step, for nbsql's own use. #}
 SELECT {{ columns | join(", ") }}
-FROM nbsql_predictions
+FROM {{ previous }}

@@ -15,4 +15,5 @@ for name in ("duckdb", "sqlite", "postgresql", "mariadb"):
     environment = dialect_named(name).templates._environment
     for path in resources.SQL.rglob("*.sql"):
         if path.parent.name not in ("dialects", "backends"):
-            environment.get_template(path.relative_to(resources.SQL).as_posix())
+            for indent in ("", "    "):  # a step of a plan is indented
+                environment.get_template(indent + path.relative_to(resources.SQL).as_posix())

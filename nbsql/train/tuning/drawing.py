@@ -11,7 +11,7 @@ from nbsql.definition.features import Categorical, Feature, Text
 from nbsql.definition.features.base import NumberFeature
 from nbsql.definition.tables import Tables
 from nbsql.definition.version import ClassCount, Definition
-from nbsql.score.scoring import Choice
+from nbsql.score.decisions import Choice
 from nbsql.tally.rows import TrainingRows
 from nbsql.train import dealing, folds
 from nbsql.train.dealing import Dealt
@@ -96,11 +96,9 @@ def _held_out_scores(
     for fold in folds.held_out(dealt, alone, tables) if rows.size > 1 else ():
         known = [class_ids[label] for label in fold.scorer.parameters.version.labels]
         choice = fold.scorer.planned(Choice(probabilities=range(len(known)), logarithms=True))
-        select = rows.backend.dialect.render(
-            "score/some_columns",
-            steps=fold.scorer.steps(fold.source, {"_turn": dealing.TURN}, choice),
-            columns=["_turn", *(f"_probability_{each}" for each in choice.probabilities)],
-        )
+        plan = fold.scorer.plan(fold.source, {"_turn": dealing.TURN}, choice)
+        columns = ["_turn", *(f"_probability_{each}" for each in choice.probabilities)]
+        select = plan.select("score/some_columns", columns=columns)
         found = np.array(rows.backend.fetch(select), float)
         scores[np.ix_(found[:, 0].astype(int) - 1, known)] = found[:, 1:]
     # A class that the fold's model has no row of counts as the least likely.

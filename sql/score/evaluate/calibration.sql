@@ -1,6 +1,4 @@
-{% from "score/evaluate/_figures.sql" import share, total %}
-{% set edges = [] %}
-{% for step in range(1, 10) %}{{ edges.append(step * 0.1) or "" }}{% endfor %},
+{% from "score/evaluate/_figures.sql" import share, total %},
 nbsql_bins AS (
     SELECT
         class_id,

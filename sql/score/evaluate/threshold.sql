@@ -1,8 +1,5 @@
 {% from "score/evaluate/_figures.sql" import precision_recall_f1, share, total %}
-{% set step_count = 20 %}
-{% set edges = [] %}
-{# Like a threshold in a prediction, these are reached from 1e-12 below. #}
-{% for step in range(1, step_count + 1) %}{{ edges.append(step / step_count - 1e-12) or "" }}{% endfor %},
+{% set step_count = edges | length %},
 nbsql_reached AS (
     SELECT class_id, {{ sql.bin("probability", edges) }} AS reached, SUM(n) AS row_count, SUM(n * positive) AS positives
     FROM nbsql_scored

@@ -1,13 +1,11 @@
 {# For each feature, about what share of the doubt over the class it removes on its own. #}
-{% from "score/_terms.sql" import of_version %}
-WITH {% include "score/_version.sql" %}
-
+WITH {{ steps }},
 nbsql_whole AS (
     SELECT -SUM(weight * LN(weight / total)) AS entropy
     FROM (
         SELECT weight, SUM(weight) OVER () AS total
         FROM {{ p.tables.class_counts }} AS learned
-        WHERE {{ of_version(p) }} AND class_id IN (SELECT class_id FROM nbsql_classes)
+        WHERE version_id = {{ p.version_id }} AND class_id IN (SELECT class_id FROM nbsql_classes)
     ) AS classes
 ),
 nbsql_cells AS (
@@ -19,7 +17,7 @@ nbsql_cells AS (
         SUM(weight) OVER (PARTITION BY feature_id, class_id) AS of_class,
         SUM(weight) OVER (PARTITION BY feature_id) AS of_all
     FROM {{ p.tables.value_counts }} AS learned
-    WHERE {{ of_version(p) }}{% if bags %} AND NOT (feature_id IN ({{ bags | join(", ") }}) AND level = {{ DOCUMENT | literal }}){% endif %}
+    WHERE version_id = {{ p.version_id }}{% if bags %} AND NOT (feature_id IN ({{ bags | join(", ") }}) AND level = {{ DOCUMENT | literal }}){% endif %}
 
 ),
 -- Mutual information, with each row left out of the counts that judge it. Otherwise a column
@@ -45,8 +43,8 @@ nbsql_normals AS (
             (s.mean - g.centre) / g.spread AS mean,
             CASE WHEN s.variance > 0 THEN {{ sql.square("SQRT(s.variance) / g.spread") }} + 1e-9 ELSE 1e0 / s.row_count END AS variance
         FROM {{ p.tables.numeric_stats }} AS s
-        JOIN {{ p.tables.gaussians }} AS g ON {{ of_version(p, "g") }} AND g.feature_id = s.feature_id AND g.class_id = 0
-        WHERE {{ of_version(p, "s") }}
+        JOIN {{ p.tables.gaussians }} AS g ON g.version_id = {{ p.version_id }} AND g.feature_id = s.feature_id AND g.class_id = 0
+        WHERE s.version_id = {{ p.version_id }}
     ) AS classes
     WHERE share < 1
 ),
@@ -74,7 +72,7 @@ SELECT
     {{ sql.greatest(["COALESCE(SUM(f.coefficient * CASE WHEN f.kind = 'text' THEN 1 - " ~ sql.exp("-t.share") ~ " ELSE t.share END), 0)", sql.as_double(0)]) }} AS importance
 FROM {{ sql.rows(["place", "feature", "kind", "feature_id"], names) }} AS named
 LEFT JOIN nbsql_terms AS t ON t.feature_id = named.feature_id AND t.share IS NOT NULL
-LEFT JOIN {{ p.tables.features }} AS f ON {{ of_version(p, "f") }} AND f.feature_id = t.feature_id
+LEFT JOIN {{ p.tables.features }} AS f ON f.version_id = {{ p.version_id }} AND f.feature_id = t.feature_id
 GROUP BY named.place
 {% if ordered %}
 ORDER BY importance DESC, named.place ASC

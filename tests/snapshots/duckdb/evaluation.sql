@@ -7,23 +7,23 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "main"."nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS MATERIALIZED (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
         CAST(r."y" AS VARCHAR) COLLATE "C" AS _actual,
         CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
         ROW_NUMBER() OVER () AS _row
@@ -34,18 +34,18 @@ nbsql_inputs AS MATERIALIZED (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_coefficients_1 AS (
     SELECT
         any_value(coefficients) FILTER (class_id = 1) AS coefficients_1,
         any_value(coefficients) FILTER (class_id = 2) AS coefficients_2,
-        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3
+        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3,
     FROM (
         SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
         FROM "main"."nbsql_gaussians" AS learned
@@ -94,38 +94,40 @@ nbsql_vectors_1 AS (
         ] AS _powers,
     FROM nbsql_inputs AS r
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 2 AND class_id = 0
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+        WHERE version_id = '…' AND feature_id = 2
+        GROUP BY level
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 5 AND class_id = 0
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+        WHERE version_id = '…' AND feature_id = 5
+        GROUP BY level
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
-        SELECT level AS key_1, level_id
+        SELECT level AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 1 AND class_id = 0
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+        WHERE version_id = '…' AND feature_id = 1
+        GROUP BY level
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
 ),
 nbsql_scores AS (
     SELECT
-        r._actual, 
+        r._actual, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE(f6_remark.odds_1, 0)
             + pack_1.odds_1
-            + list_inner_product(r._powers, v.coefficients_1) AS _score_1,
+            + list_inner_product(r._powers, v.coefficients_1)
+            + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE(f6_remark.odds_2, 0)
             + pack_1.odds_2
-            + list_inner_product(r._powers, v.coefficients_2) AS _score_2,
+            + list_inner_product(r._powers, v.coefficients_2)
+            + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE(f6_remark.odds_3, 0)
             + pack_1.odds_3
-            + list_inner_product(r._powers, v.coefficients_3) AS _score_3,
-        r._row
+            + list_inner_product(r._powers, v.coefficients_3)
+            + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_vectors_1 AS r
     CROSS JOIN nbsql_priors AS priors
     CROSS JOIN nbsql_coefficients_1 AS v
@@ -133,27 +135,27 @@ nbsql_scores AS (
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (
-            SELECT _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
-            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+            SELECT  _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
+            FROM (SELECT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
-            FROM "main"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level
-        ) AS l ON l.level = w.word
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM "main"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level
+    ) AS l ON l.level_key = w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
 ),
 nbsql_best AS (
     SELECT
-        r._actual, r._score_0, r._score_1, r._score_2, r._score_3, 
+        r._actual, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
 nbsql_odds AS (
     SELECT
-        r._actual, 
+        r._actual,
         EXP(_score_0 - _best) AS _odds_0,
         EXP(_score_1 - _best) AS _odds_1,
         EXP(_score_2 - _best) AS _odds_2,
@@ -163,13 +165,13 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT
-        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r._actual, 
+        r._actual,
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,

@@ -7,31 +7,29 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "main"."nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS MATERIALIZED (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
-        r."id",
+        r."id" AS "id",
         CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
         ROW_NUMBER() OVER () AS _row
     FROM "main"."t" AS r
     CROSS JOIN nbsql_ranges AS n
 ),
-
--- Each class's score: its log prior plus each feature's log-likelihood.
 nbsql_sum_0 AS (
     SELECT
         r._row, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, c.class_id AS _class,
@@ -47,21 +45,19 @@ nbsql_sum_1 AS (
             + COALESCE((g.f3_age_curvature * r._f3_age + g.f3_age_slope) * r._f3_age + g.f3_age_height, 0)
             + COALESCE((g.f4_spend_curvature * r._f4_spend + g.f4_spend_slope) * r._f4_spend + g.f4_spend_height, 0)
             + COALESCE(f5_visits.log_likelihood, 0)
-            + COALESCE(f6_remark.log_likelihood, 0)
-            AS _score
+            + COALESCE(f6_remark.log_likelihood, 0) AS _score
     FROM nbsql_sum_0 AS r
     JOIN (
-        SELECT
-        class_id,
+    SELECT
         MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
         MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
         MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
         MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
         MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height
-        FROM "main"."nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        class_id
+    FROM "main"."nbsql_gaussians" AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
     ) AS g ON g.class_id = r._class
     LEFT JOIN "main"."nbsql_log_likelihoods" AS f1_plan
         ON f1_plan.version_id = '…' AND f1_plan.feature_id = 1 AND f1_plan.class_id = r._class
@@ -75,39 +71,46 @@ nbsql_sum_1 AS (
     LEFT JOIN (
         SELECT _document, class_id, SUM(log_likelihood) AS log_likelihood
         FROM (
-            SELECT _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
-            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+            SELECT  _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
+            FROM (SELECT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, class_id, MAX(log_likelihood) AS log_likelihood
-            FROM "main"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level, class_id
-        ) AS l ON l.level = w.word
+        SELECT level AS level_key, class_id, MAX(log_likelihood) AS log_likelihood
+        FROM "main"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level, class_id
+    ) AS l ON l.level_key = w.word
         GROUP BY _document, class_id
     ) AS f6_remark ON f6_remark._document = r._f6_remark AND f6_remark.class_id = r._class
 ),
 nbsql_predictions AS (
-    SELECT source_row."id", best._class, best._probability, best._probability_0, best._probability_1, best._probability_2, best._probability_3
+    SELECT source_row."id", best.*
     FROM nbsql_inputs AS source_row
     CROSS JOIN LATERAL (
+    WITH nbsql_gaps AS (
+    SELECT r._class, _score - MAX(_score) OVER () AS _gap
+    FROM nbsql_sum_1 AS r
+    WHERE r._row = source_row._row
+),
+nbsql_probabilities AS (
+    SELECT r._class, r._gap, EXP(_gap) / (SUM(CAST(EXP(_gap) * 1e18 AS BIGINT)) OVER () / 1e18) AS _probability
+    FROM nbsql_gaps AS r
+),
+nbsql_with_others AS (
     SELECT
-        r._row, _class, _probability,
+        r._class, r._probability,
         MAX(CASE WHEN _class = 0 THEN _probability END) OVER () AS _probability_0,
         MAX(CASE WHEN _class = 1 THEN _probability END) OVER () AS _probability_1,
         MAX(CASE WHEN _class = 2 THEN _probability END) OVER () AS _probability_2,
-        MAX(CASE WHEN _class = 3 THEN _probability END) OVER () AS _probability_3
-    FROM (
-        SELECT r._row, _class, _gap, EXP(_gap) / (SUM(CAST(EXP(_gap) * 1e18 AS BIGINT)) OVER () / 1e18) AS _probability
-        FROM (
-            SELECT r._row, _class, _score - MAX(_score) OVER () AS _gap
-            FROM nbsql_sum_1 AS r
-            WHERE r._row = source_row._row
-        ) AS r
-    ) AS r
-    -- Scores this close to the best are tied, and the first class wins.
-    ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC
-    LIMIT 1
+        MAX(CASE WHEN _class = 3 THEN _probability END) OVER () AS _probability_3,
+        _gap
+    FROM nbsql_probabilities AS r
+)
+SELECT _class, _probability, _probability_0, _probability_1, _probability_2, _probability_3
+FROM nbsql_with_others AS r
+-- Scores this close to the best are tied, and the first class wins.
+ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC
+LIMIT 1
     ) AS best
 )
 SELECT

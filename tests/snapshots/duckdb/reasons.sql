@@ -7,18 +7,18 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "main"."nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS MATERIALIZED (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
-        r."id",
+        r."id" AS "id",
         r."plan" AS _value_0,
         r."region" AS _value_1,
         r."age" AS _value_2,
@@ -26,9 +26,9 @@ nbsql_inputs AS MATERIALIZED (
         r."visits" AS _value_4,
         CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
         ROW_NUMBER() OVER () AS _row
@@ -39,18 +39,18 @@ nbsql_inputs AS MATERIALIZED (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_coefficients_1 AS (
     SELECT
         any_value(coefficients) FILTER (class_id = 1) AS coefficients_1,
         any_value(coefficients) FILTER (class_id = 2) AS coefficients_2,
-        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3
+        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3,
     FROM (
         SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
         FROM "main"."nbsql_gaussians" AS learned
@@ -99,38 +99,40 @@ nbsql_vectors_1 AS (
         ] AS _powers,
     FROM nbsql_inputs AS r
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 2 AND class_id = 0
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+        WHERE version_id = '…' AND feature_id = 2
+        GROUP BY level
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, level_id
+        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 5 AND class_id = 0
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+        WHERE version_id = '…' AND feature_id = 5
+        GROUP BY level
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
-        SELECT level AS key_1, level_id
+        SELECT level AS level_key, MAX(level_id) AS level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 1 AND class_id = 0
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+        WHERE version_id = '…' AND feature_id = 1
+        GROUP BY level
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
 ),
 nbsql_scores AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE(f6_remark.odds_1, 0)
             + pack_1.odds_1
-            + list_inner_product(r._powers, v.coefficients_1) AS _score_1,
+            + list_inner_product(r._powers, v.coefficients_1)
+            + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE(f6_remark.odds_2, 0)
             + pack_1.odds_2
-            + list_inner_product(r._powers, v.coefficients_2) AS _score_2,
+            + list_inner_product(r._powers, v.coefficients_2)
+            + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE(f6_remark.odds_3, 0)
             + pack_1.odds_3
-            + list_inner_product(r._powers, v.coefficients_3) AS _score_3,
-        r._row
+            + list_inner_product(r._powers, v.coefficients_3)
+            + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_vectors_1 AS r
     CROSS JOIN nbsql_priors AS priors
     CROSS JOIN nbsql_coefficients_1 AS v
@@ -138,27 +140,27 @@ nbsql_scores AS (
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (
-            SELECT _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
-            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+            SELECT  _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
+            FROM (SELECT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
-            FROM "main"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level
-        ) AS l ON l.level = w.word
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM "main"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level
+    ) AS l ON l.level_key = w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
 ),
 nbsql_best AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
 nbsql_odds AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
         EXP(_score_0 - _best) AS _odds_0,
         EXP(_score_1 - _best) AS _odds_1,
         EXP(_score_2 - _best) AS _odds_2,
@@ -168,13 +170,13 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
 ),
 nbsql_merits AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
         _score_0 - _best AS _merit_0,
         CASE WHEN _odds_1 / _total >= 0.3e0 - 1e-12 THEN 1 ELSE -1e280 END AS _merit_1,
         _score_2 - _best AS _merit_2,
@@ -183,25 +185,25 @@ nbsql_merits AS (
 ),
 nbsql_most_merit AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3,
         GREATEST(_merit_0, _merit_1, _merit_2, _merit_3) AS _most
     FROM nbsql_merits AS r
 ),
 nbsql_decided AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
         CASE WHEN _merit_0 - _most > -1e-09 THEN 0 WHEN _merit_1 - _most > -1e-09 THEN 1 WHEN _merit_2 - _most > -1e-09 THEN 2 WHEN _merit_3 - _most > -1e-09 THEN 3 END AS _class
     FROM nbsql_most_merit AS r
 ),
 nbsql_compared AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._class, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._class,
         GREATEST(CASE WHEN _class = 0 THEN -1e300 ELSE _score_0 END, CASE WHEN _class = 1 THEN -1e300 ELSE _score_1 END, CASE WHEN _class = 2 THEN -1e300 ELSE _score_2 END, CASE WHEN _class = 3 THEN -1e300 ELSE _score_3 END) AS _next
     FROM nbsql_decided AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, 
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,
@@ -211,71 +213,68 @@ nbsql_predictions AS (
         CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
     FROM nbsql_compared AS r
 ),
-nbsql_evidence_0 AS (
+nbsql_subjects AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
         _class AS _subject,
         _other AS _other
     FROM nbsql_predictions AS r
 ),
-nbsql_evidence_1 AS (
+nbsql_terms_1 AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, r._other,
+        COALESCE((g_subject.f3_age_curvature * r._f3_age + g_subject.f3_age_slope) * r._f3_age + g_subject.f3_age_height, 0)
+            - COALESCE((g_other.f3_age_curvature * r._f3_age + g_other.f3_age_slope) * r._f3_age + g_other.f3_age_height, 0) AS _term_3,
+        COALESCE((g_subject.f4_spend_curvature * r._f4_spend + g_subject.f4_spend_slope) * r._f4_spend + g_subject.f4_spend_height, 0)
+            - COALESCE((g_other.f4_spend_curvature * r._f4_spend + g_other.f4_spend_slope) * r._f4_spend + g_other.f4_spend_height, 0) AS _term_4,
         COALESCE(CASE r._subject WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END, 0) AS _term_1,
         COALESCE(CASE r._subject WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END, 0) AS _term_2,
-        COALESCE((g_for.f3_age_curvature * r._f3_age + g_for.f3_age_slope) * r._f3_age + g_for.f3_age_height, 0)
-            - COALESCE((g_against.f3_age_curvature * r._f3_age + g_against.f3_age_slope) * r._f3_age + g_against.f3_age_height, 0) AS _term_3,
-        COALESCE((g_for.f4_spend_curvature * r._f4_spend + g_for.f4_spend_slope) * r._f4_spend + g_for.f4_spend_height, 0)
-            - COALESCE((g_against.f4_spend_curvature * r._f4_spend + g_against.f4_spend_slope) * r._f4_spend + g_against.f4_spend_height, 0) AS _term_4,
         COALESCE(CASE r._subject WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END, 0) AS _term_5,
         COALESCE(f6_remark.evidence, 0) AS _term_6,
-        f6_remark.words AS _words_6,
-        r._other
-    FROM nbsql_evidence_0 AS r
+        f6_remark.words AS _words_6
+    FROM nbsql_subjects AS r
     JOIN (
-        SELECT
-        class_id,
+    SELECT
         MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
         MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
         MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
         MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
         MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height
-        FROM "main"."nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
-    ) AS g_for ON g_for.class_id = r._subject
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        class_id
+    FROM "main"."nbsql_gaussians" AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    ) AS g_subject ON g_subject.class_id = r._subject
     JOIN (
-        SELECT
-        class_id,
+    SELECT
         MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
         MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
         MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
         MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
         MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height
-        FROM "main"."nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
-    ) AS g_against ON g_against.class_id = r._other
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        class_id
+    FROM "main"."nbsql_gaussians" AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    ) AS g_other ON g_other.class_id = r._other
     LEFT JOIN (
-        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
         SELECT
             _document, _subject, _other,
@@ -285,67 +284,65 @@ nbsql_evidence_1 AS (
                 ELSE array_to_string((array_agg(word ORDER BY ROUND(evidence * -1e9) DESC, word ASC) FILTER (WHERE evidence < 0 AND word <> '(document)'))[1:3], ', ')
             END, '') AS words
         FROM (
-        SELECT _document, _subject, _other, word, SUM(l_for.log_likelihood - l_against.log_likelihood) AS evidence
+        SELECT _document, _subject, _other, word, SUM(l_subject.log_likelihood - l_other.log_likelihood) AS evidence
         FROM (
             SELECT r._subject, r._other, _document, unnest(string_split(regexp_replace(lower(CASE WHEN regexp_matches(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]') THEN regexp_replace(regexp_replace(_text, '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]+', ' \0 ', 'g'), '[\x{3005}-\x{3007}\x{3041}-\x{30ff}\x{3400}-\x{9fff}\x{f900}-\x{faff}\x{ff66}-\x{ff9f}\x{20000}-\x{323af}]', '\0 \0', 'g') ELSE _text END), '[^\p{L}\p{N}_]+', ' ', 'g'), ' ')) COLLATE "C" AS word
-            FROM (SELECT r._subject, r._other, r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_evidence_0 AS r) AS r
+            FROM (SELECT r._subject, r._other, r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_subjects AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, class_id, MAX(log_likelihood) AS log_likelihood
-            FROM "main"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level, class_id
-        ) AS l_for ON l_for.level = w.word AND l_for.class_id = w._subject
+        SELECT level AS level_key, class_id, MAX(log_likelihood) AS log_likelihood
+        FROM "main"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level, class_id
+    ) AS l_subject ON l_subject.level_key = w.word AND l_subject.class_id = w._subject
         JOIN (
-            SELECT level, class_id, MAX(log_likelihood) AS log_likelihood
-            FROM "main"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level, class_id
-        ) AS l_against ON l_against.level = w.word AND l_against.class_id = w._other
+        SELECT level AS level_key, class_id, MAX(log_likelihood) AS log_likelihood
+        FROM "main"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level, class_id
+    ) AS l_other ON l_other.level_key = w.word AND l_other.class_id = w._other
         GROUP BY _document, _subject, _other, word
         ) AS by_word
         GROUP BY _document, _subject, _other
-    ) AS f6_remark ON f6_remark._document = r._f6_remark AND (f6_remark._subject, f6_remark._other) = (r._subject, r._other)
+    ) AS f6_remark ON f6_remark._document = r._f6_remark AND f6_remark._subject = r._subject AND f6_remark._other = r._other
 ),
 nbsql_evidence AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, r._words_6, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, r._other, r._words_6,
         _term_1 AS _evidence_1,
         _term_2 AS _evidence_2,
         _term_3 AS _evidence_3,
         _term_4 AS _evidence_4,
         _term_5 AS _evidence_5,
-        _term_6 AS _evidence_6,
-        r._other
-    FROM nbsql_evidence_1 AS r
+        _term_6 AS _evidence_6
+    FROM nbsql_terms_1 AS r
 ),
-nbsql_strongest_0 AS (
+nbsql_strengths AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6,
         _evidence_1 - (ABS(_evidence_1) + 1) * 1 * 1e-13 AS _strength_1,
         _evidence_2 - (ABS(_evidence_2) + 1) * 2 * 1e-13 AS _strength_2,
         _evidence_3 - (ABS(_evidence_3) + 1) * 3 * 1e-13 AS _strength_3,
         _evidence_4 - (ABS(_evidence_4) + 1) * 4 * 1e-13 AS _strength_4,
         _evidence_5 - (ABS(_evidence_5) + 1) * 5 * 1e-13 AS _strength_5,
-        _evidence_6 - (ABS(_evidence_6) + 1) * 6 * 1e-13 AS _strength_6,
-        0 AS _place_0
+        _evidence_6 - (ABS(_evidence_6) + 1) * 6 * 1e-13 AS _strength_6
     FROM nbsql_evidence AS r
 ),
-nbsql_strongest_1 AS (
+nbsql_place_1 AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6, r._strength_1, r._strength_2, r._strength_3, r._strength_4, r._strength_5, r._strength_6, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6, r._strength_1, r._strength_2, r._strength_3, r._strength_4, r._strength_5, r._strength_6,
         GREATEST(_strength_1, _strength_2, _strength_3, _strength_4, _strength_5, _strength_6) AS _place_1
-    FROM nbsql_strongest_0 AS r
+    FROM nbsql_strengths AS r
 ),
-nbsql_strongest_2 AS (
+nbsql_place_2 AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6, r._strength_1, r._strength_2, r._strength_3, r._strength_4, r._strength_5, r._strength_6, r._place_1, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6, r._strength_1, r._strength_2, r._strength_3, r._strength_4, r._strength_5, r._strength_6, r._place_1,
         GREATEST(CASE WHEN _strength_1 < _place_1 THEN _strength_1 ELSE 0 END, CASE WHEN _strength_2 < _place_1 THEN _strength_2 ELSE 0 END, CASE WHEN _strength_3 < _place_1 THEN _strength_3 ELSE 0 END, CASE WHEN _strength_4 < _place_1 THEN _strength_4 ELSE 0 END, CASE WHEN _strength_5 < _place_1 THEN _strength_5 ELSE 0 END, CASE WHEN _strength_6 < _place_1 THEN _strength_6 ELSE 0 END) AS _place_2
-    FROM nbsql_strongest_1 AS r
+    FROM nbsql_place_1 AS r
 ),
 nbsql_reasons AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, 
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3,
         CASE
             WHEN _place_1 < 1e-9 THEN NULL
             WHEN _place_1 = _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS VARCHAR) COLLATE "C", '(missing)'))
@@ -364,7 +361,7 @@ nbsql_reasons AS (
             WHEN _place_2 = _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_4) THEN CAST(r._value_4 AS VARCHAR) COLLATE "C" END, '(missing)'))
             WHEN _place_2 = _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS VARCHAR) COLLATE "C", '(absent words)'))
         END AS _reason_2
-    FROM nbsql_strongest_2 AS r
+    FROM nbsql_place_2 AS r
 )
 SELECT
     r."id" AS "id",

@@ -107,14 +107,13 @@ FROM (
         COUNT(x1) AS x1_rows, COUNT(x1) AS x1_weight, SUM(x1) AS x1_sum, SUM(x1 * x1) AS x1_squares,
         COUNT(x2) AS x2_rows, COUNT(x2) AS x2_weight, SUM(x2) AS x2_sum, SUM(x2 * x2) AS x2_squares
     FROM (
-        SELECT
+SELECT
             CASE WHEN ABS(CAST(r.column_3 AS DOUBLE)) < 1e+150 THEN CAST(r.column_3 AS DOUBLE) - (35.0e0) WHEN CAST(r.column_3 AS DOUBLE) IS NOT NULL THEN 1e+150 END AS x1,
             CASE WHEN ABS(CAST(r.column_4 AS DOUBLE)) < 1e+150 THEN CAST(r.column_4 AS DOUBLE) - (1e-75) WHEN CAST(r.column_4 AS DOUBLE) IS NOT NULL THEN 1e+150 END AS x2,
             1 AS weight,
             CONVERT(r.column_0 USING utf8mb4) COLLATE utf8mb4_nopad_bin AS label_key
         FROM `nbsql_scratch_…` AS r
-    UNION ALL SELECT NULL, NULL, NULL, NULL FROM DUAL WHERE 0
-    ) AS shifted
+    UNION ALL SELECT NULL, NULL, NULL, NULL FROM DUAL WHERE 0    ) AS shifted
     GROUP BY label_key
 ) AS totals;
 

@@ -87,23 +87,23 @@ nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM nbsql_inlined_gaussians AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
-        r.`id`,
+        r.`id` AS `id`,
         CONVERT(r.`plan` USING utf8mb4) COLLATE utf8mb4_0900_bin AS _f1_plan,
         r.`region` AS _f2_region,
-        CASE WHEN CAST(r.`visits` AS DOUBLE) IS NOT NULL THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN CAST(r.`age` AS DOUBLE) IS NOT NULL THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN CAST(r.`spend` AS DOUBLE) IS NOT NULL THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN CAST(r.`visits` AS DOUBLE) IS NOT NULL THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         0 AS _row
     FROM `test`.`t` AS r
     CROSS JOIN nbsql_ranges AS n
@@ -123,16 +123,15 @@ nbsql_inputs AS (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_constants_1 AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
@@ -150,13 +149,14 @@ nbsql_constants_1 AS (
         MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
+        0 * COUNT(*) AS zero
     FROM nbsql_inlined_gaussians AS learned
     WHERE version_id = '…' AND feature_id IN (3, 4)
 ),
 nbsql_scores AS (
     SELECT
-        r.`id`, 
+        r.`id`, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
             + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
@@ -175,41 +175,40 @@ nbsql_scores AS (
             + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
-            + COALESCE(f5_visits.odds_3, 0) AS _score_3,
-        r._row
+            + COALESCE(f5_visits.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     CROSS JOIN nbsql_priors AS priors
     CROSS JOIN nbsql_constants_1 AS k
     LEFT JOIN (
-        SELECT CAST(UNHEX(SHA2(MAX(level), 256)) AS BINARY(32)) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(UNHEX(SHA2(MAX(level), 256)) AS BINARY(32)) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.key_1 = CAST(UNHEX(SHA2(r._f1_plan, 256)) AS BINARY(32))
+    ) AS f1_plan ON f1_plan.level_key = CAST(UNHEX(SHA2(r._f1_plan, 256)) AS BINARY(32))
     LEFT JOIN (
-        SELECT CAST(MAX(level) AS SIGNED) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(MAX(level) AS SIGNED) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(MAX(level) AS SIGNED) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(MAX(level) AS SIGNED) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_best AS (
     SELECT
-        r.`id`, r._score_0, r._score_1, r._score_2, r._score_3, 
+        r.`id`, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_odds AS (
     SELECT
-        r.`id`, 
+        r.`id`,
         CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
         CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
         CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
@@ -220,14 +219,14 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT
-        r.`id`, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r.`id`, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_predictions AS (
     SELECT
-        r.`id`, 
+        r.`id`,
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,

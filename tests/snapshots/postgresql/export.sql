@@ -96,23 +96,23 @@ nbsql_classes AS NOT MATERIALIZED (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM nbsql_inlined_gaussians AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS MATERIALIZED (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT generate_series(1, 1) AS _fence,
-        r."id",
+        r."id" AS "id",
         CAST(r."plan" AS TEXT) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE PRECISION) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE PRECISION) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS TEXT) COLLATE "C" AS _f6_remark_text,
         ROW_NUMBER() OVER () AS _row
@@ -121,16 +121,15 @@ nbsql_inputs AS MATERIALIZED (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_constants_1 AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
@@ -148,13 +147,14 @@ nbsql_constants_1 AS (
         MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
+        0 * COUNT(*) AS zero
     FROM nbsql_inlined_gaussians AS learned
     WHERE version_id = '…' AND feature_id IN (3, 4)
 ),
 nbsql_scores AS (
     SELECT generate_series(1, 1) AS _fence,
-        r."id", 
+        r."id", r._row,
         priors._score_0 AS _score_0,
         priors._score_1
             + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
@@ -176,62 +176,63 @@ nbsql_scores AS (
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0)
-            + COALESCE(f6_remark.odds_3, 0) AS _score_3,
-        r._row
+            + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     LEFT JOIN nbsql_priors AS priors ON priors.zero = 0 * num_nulls(r._row)
     LEFT JOIN nbsql_constants_1 AS k ON k.zero = 0 * num_nulls(r._row)
     LEFT JOIN (
-        SELECT DISTINCT ON (key_1) * FROM (
-        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
         ) AS levels
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT DISTINCT ON (key_1) * FROM (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
         ) AS levels
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT DISTINCT ON (key_1) * FROM (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
         ) AS levels
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (
-            SELECT _document, unnest(CASE WHEN octet_length(convert_to(_text, 'UTF8')) = length(_text)
+            SELECT  _document, unnest(CASE WHEN octet_length(convert_to(_text, 'UTF8')) = length(_text)
     THEN regexp_split_to_array(lower(_text COLLATE "C"), '[^a-z0-9_]+')
     ELSE regexp_split_to_array(lower((CASE WHEN _text ~ E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]' THEN regexp_replace(regexp_replace(_text, E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]+', E' \\& ', 'g'), E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]', E'\\& \\&', 'g') ELSE _text END) COLLATE "und-x-icu"), E'[^[:alnum:]_\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835]+') COLLATE "C"
 END) AS word
-            FROM (SELECT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+            FROM (SELECT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
-            FROM nbsql_inlined_log_likelihoods AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level
-        ) AS l ON l.level = w.word
+        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM nbsql_inlined_log_likelihoods AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level
+        ) AS levels
+    ) AS l ON l.level_key = w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
 ),
 nbsql_best AS (
     SELECT generate_series(1, 1) AS _fence,
-        r."id", r._score_0, r._score_1, r._score_2, r._score_3, 
+        r."id", r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
 nbsql_odds AS (
     SELECT generate_series(1, 1) AS _fence,
-        r."id", 
+        r."id",
         CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
         CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
         CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
@@ -241,13 +242,13 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT generate_series(1, 1) AS _fence,
-        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r."id", 
+        r."id",
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,

@@ -7,23 +7,23 @@ WITH nbsql_classes AS NOT MATERIALIZED (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "test"."nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT generate_series(1, 1) AS _fence,
-        r."id",
+        r."id" AS "id",
         CAST(r."plan" AS TEXT) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE PRECISION) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE PRECISION) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         CASE WHEN octet_length(convert_to(CAST(r."remark" AS TEXT) COLLATE "C", 'UTF8')) = length(CAST(r."remark" AS TEXT) COLLATE "C")
     THEN regexp_split_to_array(lower(CAST(r."remark" AS TEXT) COLLATE "C" COLLATE "C"), '[^a-z0-9_]+')
     ELSE regexp_split_to_array(lower((CASE WHEN CAST(r."remark" AS TEXT) COLLATE "C" ~ E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]' THEN regexp_replace(regexp_replace(CAST(r."remark" AS TEXT) COLLATE "C", E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]+', E' \\& ', 'g'), E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]', E'\\& \\&', 'g') ELSE CAST(r."remark" AS TEXT) COLLATE "C" END) COLLATE "und-x-icu"), E'[^[:alnum:]_\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835]+') COLLATE "C"
@@ -32,12 +32,11 @@ END AS _f6_remark,
     FROM "test"."t" AS r
     LEFT JOIN nbsql_ranges AS n ON n.zero = 0 * num_nulls(CAST(r."age" AS DOUBLE PRECISION))
 ),
-
 nbsql_predictions AS (
-    SELECT r."id", best._class, best._probability, best._probability_0, best._probability_1, best._probability_2, best._probability_3
+    SELECT r."id", best.*
     FROM nbsql_inputs AS r
     CROSS JOIN LATERAL (
-WITH nbsql_sum_0 AS (
+    WITH nbsql_sum_0 AS (
     SELECT
         r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, c.class_id AS _class,
         c.log_prior AS _score
@@ -52,21 +51,19 @@ nbsql_sum_1 AS (
             + COALESCE((g.f3_age_curvature * r._f3_age + g.f3_age_slope) * r._f3_age + g.f3_age_height, 0)
             + COALESCE((g.f4_spend_curvature * r._f4_spend + g.f4_spend_slope) * r._f4_spend + g.f4_spend_height, 0)
             + COALESCE(f5_visits.log_likelihood, 0)
-            + COALESCE(f6_remark.log_likelihood, 0)
-            AS _score
+            + COALESCE(f6_remark.log_likelihood, 0) AS _score
     FROM nbsql_sum_0 AS r
     LEFT JOIN (
-        SELECT
-        class_id,
+    SELECT
         MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
         MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
         MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
         MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
         MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height
-        FROM "test"."nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        class_id
+    FROM "test"."nbsql_gaussians" AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
     ) AS g ON g.class_id = r._class
     LEFT JOIN "test"."nbsql_log_likelihoods" AS f1_plan
         ON f1_plan.version_id = '…' AND f1_plan.feature_id = 1 AND f1_plan.class_id = r._class
@@ -79,33 +76,40 @@ nbsql_sum_1 AS (
         AND LEFT(f5_visits.level, 200) = LEFT(CAST(r._f5_visits AS TEXT) COLLATE "C", 200) AND f5_visits.level = CAST(r._f5_visits AS TEXT) COLLATE "C"
     LEFT JOIN LATERAL (
         SELECT _document, class_id, SUM(log_likelihood) AS log_likelihood
-        FROM (SELECT 0 AS _document, unnest(r._f6_remark) AS word) AS w
+        FROM (SELECT  0 AS _document, unnest(r._f6_remark) AS word) AS w
         JOIN LATERAL (
-            SELECT level, class_id, MAX(log_likelihood) AS log_likelihood
-            FROM "test"."nbsql_log_likelihoods" AS learned
-            WHERE version_id = '…' AND feature_id = 6
-                AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word AND class_id = r._class
-            GROUP BY level, class_id
-        ) AS l ON l.level = w.word AND l.class_id = r._class
+        SELECT level AS level_key, class_id, MAX(log_likelihood) AS log_likelihood
+        FROM "test"."nbsql_log_likelihoods" AS learned
+        WHERE version_id = '…' AND feature_id = 6
+            AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word AND class_id = r._class
+        GROUP BY level, class_id
+    ) AS l ON l.level_key = w.word AND l.class_id = r._class
         GROUP BY _document, class_id
     ) AS f6_remark ON TRUE
-)
+),
+nbsql_gaps AS (
+    SELECT r._class, _score - MAX(_score) OVER () AS _gap
+    FROM nbsql_sum_1 AS r
+),
+nbsql_probabilities AS (
+    SELECT r._class, r._gap, CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END / SUM(CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END) OVER () AS _probability
+    FROM nbsql_gaps AS r
+),
+nbsql_with_others AS (
     SELECT
-        _class, _probability,
+        r._class, r._probability,
         MAX(CASE WHEN _class = 0 THEN _probability END) OVER () AS _probability_0,
         MAX(CASE WHEN _class = 1 THEN _probability END) OVER () AS _probability_1,
         MAX(CASE WHEN _class = 2 THEN _probability END) OVER () AS _probability_2,
-        MAX(CASE WHEN _class = 3 THEN _probability END) OVER () AS _probability_3
-    FROM (
-        SELECT _class, _gap, CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END / SUM(CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END) OVER () AS _probability
-        FROM (
-            SELECT _class, _score - MAX(_score) OVER () AS _gap
-            FROM nbsql_sum_1 AS r
-        ) AS r
-    ) AS r
-    -- Scores this close to the best are tied, and the first class wins.
-    ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC
-    LIMIT 1
+        MAX(CASE WHEN _class = 3 THEN _probability END) OVER () AS _probability_3,
+        _gap
+    FROM nbsql_probabilities AS r
+)
+SELECT _class, _probability, _probability_0, _probability_1, _probability_2, _probability_3
+FROM nbsql_with_others AS r
+-- Scores this close to the best are tied, and the first class wins.
+ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC
+LIMIT 1
     ) AS best
 )
 SELECT

@@ -7,23 +7,23 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(n) */
         CAST(r.`y` AS STRING) AS _actual,
         CAST(r.`plan` AS STRING) AS _f1_plan,
         r.`region` AS _f2_region,
-        CASE WHEN ABS(CAST(r.`visits` AS DOUBLE)) <= 1.79769e+308 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r.`age` AS DOUBLE)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r.`spend` AS DOUBLE)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN ABS(CAST(r.`visits` AS DOUBLE)) <= 1.79769e+308 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         sha2(CAST(r.`remark` AS STRING), 256) AS _f6_remark,
         CAST(r.`remark` AS STRING) AS _f6_remark_text,
         monotonically_increasing_id() AS _row
@@ -32,16 +32,15 @@ nbsql_inputs AS (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_constants_1 AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
@@ -59,13 +58,14 @@ nbsql_constants_1 AS (
         MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
+        0 * COUNT(*) AS zero
     FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
     WHERE version_id = '…' AND feature_id IN (3, 4)
 ),
 nbsql_scores AS (
-    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(f1_plan, f2_region, f5_visits, k, priors) */
-        r._actual, 
+    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(priors, k, f1_plan, f2_region, f5_visits) */
+        r._actual, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
             + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
@@ -87,53 +87,52 @@ nbsql_scores AS (
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0)
-            + COALESCE(f6_remark.odds_3, 0) AS _score_3,
-        r._row
+            + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     CROSS JOIN nbsql_priors AS priors
     LEFT JOIN (
-        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
         SELECT /*+ BROADCAST(l) */ _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (
-            SELECT _document, explode(split(lower(CASE WHEN regexp_like(_text, '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]') THEN regexp_replace(regexp_replace(_text, '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]+', ' \u00240 '), '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]', '\u00240 \u00240') ELSE _text END), '[^\u005Cp{L}\u005Cp{N}_]+')) AS word
-            FROM (SELECT DISTINCT r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
+            SELECT  _document, explode(split(lower(CASE WHEN regexp_like(_text, '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]') THEN regexp_replace(regexp_replace(_text, '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]+', ' \u00240 '), '[\u005Cx{3005}-\u005Cx{3007}\u005Cx{3041}-\u005Cx{30ff}\u005Cx{3400}-\u005Cx{9fff}\u005Cx{f900}-\u005Cx{faff}\u005Cx{ff66}-\u005Cx{ff9f}\u005Cx{20000}-\u005Cx{323af}]', '\u00240 \u00240') ELSE _text END), '[^\u005Cp{L}\u005Cp{N}_]+')) AS word
+            FROM (SELECT DISTINCT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-            SELECT level, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
-            FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
-            WHERE version_id = '…' AND feature_id = 6
-            GROUP BY level
-        ) AS l ON l.level = w.word
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
+        WHERE version_id = '…' AND feature_id = 6
+        GROUP BY level
+    ) AS l ON l.level_key = w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
     CROSS JOIN nbsql_constants_1 AS k
 ),
 nbsql_best AS (
     SELECT /*+ COALESCE(1000000) */
-        r._actual, r._score_0, r._score_1, r._score_2, r._score_3, 
+        r._actual, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
 nbsql_odds AS (
     SELECT /*+ COALESCE(1000000) */
-        r._actual, 
+        r._actual,
         EXP(_score_0 - _best) AS _odds_0,
         EXP(_score_1 - _best) AS _odds_1,
         EXP(_score_2 - _best) AS _odds_2,
@@ -143,13 +142,13 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT /*+ COALESCE(1000000) */
-        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r._actual, 
+        r._actual,
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,

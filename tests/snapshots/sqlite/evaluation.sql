@@ -7,23 +7,23 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
         CASE WHEN typeof(r."y" COLLATE BINARY) = 'blob' THEN quote(r."y" COLLATE BINARY) WHEN typeof(r."y" COLLATE BINARY) <> 'real' THEN CAST(r."y" COLLATE BINARY AS TEXT) WHEN r."y" COLLATE BINARY = CAST(r."y" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."y" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."y" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."y" COLLATE BINARY) END AS _actual,
         CASE WHEN typeof(r."plan" COLLATE BINARY) = 'blob' THEN quote(r."plan" COLLATE BINARY) WHEN typeof(r."plan" COLLATE BINARY) <> 'real' THEN CAST(r."plan" COLLATE BINARY AS TEXT) WHEN r."plan" COLLATE BINARY = CAST(r."plan" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."plan" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."plan" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."plan" COLLATE BINARY) END AS _f1_plan,
         CASE WHEN typeof(r."region" COLLATE BINARY) = 'blob' THEN quote(r."region" COLLATE BINARY) WHEN typeof(r."region" COLLATE BINARY) <> 'real' THEN CAST(r."region" COLLATE BINARY AS TEXT) WHEN r."region" COLLATE BINARY = CAST(r."region" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."region" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."region" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."region" COLLATE BINARY) END AS _f2_region,
-        CASE WHEN ABS(CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END) <= 1.79769e+308 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 3.0e0 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN ABS(CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END) <= 1.79769e+308 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 3.0e0 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         0 AS _row
     FROM "t" AS r
     CROSS JOIN nbsql_ranges AS n
@@ -31,16 +31,15 @@ nbsql_inputs AS (
 ),
 nbsql_priors AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN class_id = 0 THEN log_prior END) AS _score_0,
         MAX(CASE WHEN class_id = 1 THEN log_prior END) AS _score_1,
         MAX(CASE WHEN class_id = 2 THEN log_prior END) AS _score_2,
-        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3
+        MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
+        0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
 nbsql_constants_1 AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
         MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
@@ -58,13 +57,14 @@ nbsql_constants_1 AS (
         MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
         MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height
+        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
+        0 * COUNT(*) AS zero
     FROM "nbsql_gaussians" AS learned
     WHERE version_id = '…' AND feature_id IN (3, 4)
 ),
 nbsql_scores AS (
     SELECT
-        r._actual, 
+        r._actual, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
             + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
@@ -83,41 +83,40 @@ nbsql_scores AS (
             + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
-            + COALESCE(f5_visits.odds_3, 0) AS _score_3,
-        r._row
+            + COALESCE(f5_visits.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     CROSS JOIN nbsql_priors AS priors
     CROSS JOIN nbsql_constants_1 AS k
     LEFT JOIN (
-        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.key_1 = r._f1_plan
+    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT level AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-    ) AS f2_region ON f2_region.key_1 = r._f2_region
+    ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS INTEGER) AS key_1, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT CAST(level AS INTEGER) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-    ) AS f5_visits ON f5_visits.key_1 = r._f5_visits
+    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 ),
 nbsql_best AS (
     SELECT
-        r._actual, r._score_0, r._score_1, r._score_2, r._score_3, 
+        r._actual, r._score_0, r._score_1, r._score_2, r._score_3,
         MAX(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 ),
 nbsql_odds AS (
     SELECT
-        r._actual, 
+        r._actual,
         CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
         CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
         CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
@@ -128,14 +127,14 @@ nbsql_odds AS (
 ),
 nbsql_totals AS (
     SELECT
-        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class, 
+        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
         (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
     FROM nbsql_odds AS r
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 ),
 nbsql_predictions AS (
     SELECT
-        r._actual, 
+        r._actual,
         _odds_0 / _total AS _probability_0,
         _odds_1 / _total AS _probability_1,
         _odds_2 / _total AS _probability_2,
@@ -152,7 +151,7 @@ nbsql_labels AS (
         (3, 'D'))) AS listed
 ),
 nbsql_scored AS (
-    SELECT
+SELECT
         c.class_id AS class_id,
         1 AS n,
         CASE c.class_id WHEN 0 THEN r._probability_0 WHEN 1 THEN r._probability_1 WHEN 2 THEN r._probability_2 WHEN 3 THEN r._probability_3 END AS probability,
@@ -163,8 +162,7 @@ nbsql_scored AS (
     LEFT JOIN nbsql_labels AS actual ON actual.label = r._actual
     CROSS JOIN nbsql_labels AS c
     WHERE TRIM(r._actual) <> ''
-    UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
-)
+    UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL WHERE 0)
 ,
 nbsql_ranks AS (
     SELECT

@@ -7,30 +7,28 @@ WITH nbsql_classes AS (
 ),
 nbsql_ranges AS (
     SELECT
-        0 * COUNT(*) AS zero,
         MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
         MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
         MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread
+        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        0 * COUNT(*) AS zero
     FROM "nbsql_gaussians" AS learned
     WHERE version_id = '…' AND class_id = 0
 ),
--- Each feature's level or number. NULL is missing, and adds nothing to any class.
 nbsql_inputs AS (
+    -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
-        r."id",
+        r."id" AS "id",
         CASE WHEN typeof(r."plan" COLLATE BINARY) = 'blob' THEN quote(r."plan" COLLATE BINARY) WHEN typeof(r."plan" COLLATE BINARY) <> 'real' THEN CAST(r."plan" COLLATE BINARY AS TEXT) WHEN r."plan" COLLATE BINARY = CAST(r."plan" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."plan" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."plan" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."plan" COLLATE BINARY) END AS _f1_plan,
         CASE WHEN typeof(r."region" COLLATE BINARY) = 'blob' THEN quote(r."region" COLLATE BINARY) WHEN typeof(r."region" COLLATE BINARY) <> 'real' THEN CAST(r."region" COLLATE BINARY AS TEXT) WHEN r."region" COLLATE BINARY = CAST(r."region" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."region" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."region" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."region" COLLATE BINARY) END AS _f2_region,
-        CASE WHEN ABS(CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END) <= 1.79769e+308 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 3.0e0 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         (CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
         (CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
+        CASE WHEN ABS(CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END) <= 1.79769e+308 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 3.0e0 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _row
     FROM "t" AS r
     CROSS JOIN nbsql_ranges AS n
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL WHERE 0
 ),
-
--- Each class's score: its log prior plus each feature's log-likelihood.
 nbsql_sum_0 AS (
     SELECT
         r."id", r._row, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, c.class_id AS _class,
@@ -45,50 +43,54 @@ nbsql_sum_1 AS (
             + COALESCE(f2_region.log_likelihood, 0)
             + COALESCE((g.f3_age_curvature * r._f3_age + g.f3_age_slope) * r._f3_age + g.f3_age_height, 0)
             + COALESCE((g.f4_spend_curvature * r._f4_spend + g.f4_spend_slope) * r._f4_spend + g.f4_spend_height, 0)
-            + COALESCE(f5_visits.log_likelihood, 0)
-            AS _score
+            + COALESCE(f5_visits.log_likelihood, 0) AS _score
     FROM nbsql_sum_0 AS r
     LEFT JOIN (
-        SELECT
-        class_id,
+    SELECT
         MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
         MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
         MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
         MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
         MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height
-        FROM "nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        class_id
+    FROM "nbsql_gaussians" AS learned
+    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
     ) AS g ON g.class_id = r._class
     LEFT JOIN "nbsql_log_likelihoods" AS f1_plan
         ON f1_plan.version_id = '…' AND f1_plan.feature_id = 1 AND f1_plan.class_id = r._class
-        AND f1_plan.level = CASE WHEN typeof(r._f1_plan) = 'blob' THEN quote(r._f1_plan) WHEN typeof(r._f1_plan) <> 'real' THEN CAST(r._f1_plan AS TEXT) WHEN r._f1_plan = CAST(r._f1_plan AS INTEGER) THEN CAST(CAST(r._f1_plan AS INTEGER) AS TEXT) WHEN ABS(r._f1_plan) <= 1.79769e+308 THEN quote(r._f1_plan) END
+        AND f1_plan.level = r._f1_plan
     LEFT JOIN "nbsql_log_likelihoods" AS f2_region
         ON f2_region.version_id = '…' AND f2_region.feature_id = 2 AND f2_region.class_id = r._class
-        AND f2_region.level = CASE WHEN typeof(r._f2_region) = 'blob' THEN quote(r._f2_region) WHEN typeof(r._f2_region) <> 'real' THEN CAST(r._f2_region AS TEXT) WHEN r._f2_region = CAST(r._f2_region AS INTEGER) THEN CAST(CAST(r._f2_region AS INTEGER) AS TEXT) WHEN ABS(r._f2_region) <= 1.79769e+308 THEN quote(r._f2_region) END
+        AND f2_region.level = r._f2_region
     LEFT JOIN "nbsql_log_likelihoods" AS f5_visits
         ON f5_visits.version_id = '…' AND f5_visits.feature_id = 5 AND f5_visits.class_id = r._class
-        AND f5_visits.level = CASE WHEN typeof(r._f5_visits) = 'blob' THEN quote(r._f5_visits) WHEN typeof(r._f5_visits) <> 'real' THEN CAST(r._f5_visits AS TEXT) WHEN r._f5_visits = CAST(r._f5_visits AS INTEGER) THEN CAST(CAST(r._f5_visits AS INTEGER) AS TEXT) WHEN ABS(r._f5_visits) <= 1.79769e+308 THEN quote(r._f5_visits) END
+        AND f5_visits.level = CAST(r._f5_visits AS TEXT) COLLATE BINARY
     UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0
 ),
-nbsql_predictions AS (
-    SELECT r."id", _class, _probability, _probability_0, _probability_1, _probability_2, _probability_3
-    FROM (
+nbsql_gaps AS (
+    SELECT r."id", r._row, r._class, _score - MAX(_score) OVER (PARTITION BY _row) AS _gap
+    FROM nbsql_sum_1 AS r
+),
+nbsql_probabilities AS (
+    SELECT r."id", r._row, r._class, r._gap, CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END / SUM(CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END) OVER (PARTITION BY _row ORDER BY _class ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS _probability
+    FROM nbsql_gaps AS r
+),
+nbsql_with_others AS (
     SELECT
-        r."id", r._row, _class, _probability,
+        r."id", r._row, r._class, r._probability,
         MAX(CASE WHEN _class = 0 THEN _probability END) OVER (PARTITION BY _row) AS _probability_0,
         MAX(CASE WHEN _class = 1 THEN _probability END) OVER (PARTITION BY _row) AS _probability_1,
         MAX(CASE WHEN _class = 2 THEN _probability END) OVER (PARTITION BY _row) AS _probability_2,
         MAX(CASE WHEN _class = 3 THEN _probability END) OVER (PARTITION BY _row) AS _probability_3,
-        ROW_NUMBER() OVER (PARTITION BY _row ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC) AS _rank
+        _gap
+    FROM nbsql_probabilities AS r
+),
+nbsql_predictions AS (
+    SELECT "id", _class, _probability, _probability_0, _probability_1, _probability_2, _probability_3
     FROM (
-        SELECT r."id", r._row, _class, _gap, CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END / SUM(CASE WHEN _gap > -700 THEN EXP(_gap) ELSE 0e0 END) OVER (PARTITION BY _row ORDER BY _class ASC ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS _probability
-        FROM (
-            SELECT r."id", r._row, _class, _score - MAX(_score) OVER (PARTITION BY _row) AS _gap
-            FROM nbsql_sum_1 AS r
-        ) AS r
-    ) AS r
+        SELECT "id", _class, _probability, _probability_0, _probability_1, _probability_2, _probability_3, ROW_NUMBER() OVER (PARTITION BY _row ORDER BY CEIL(_gap / 1e-09) DESC, _class ASC) AS _rank
+        FROM nbsql_with_others AS r
     ) AS r
     WHERE _rank = 1
 )

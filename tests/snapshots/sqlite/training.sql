@@ -103,14 +103,13 @@ FROM (
         COUNT(x1) AS x1_rows, COUNT(x1) AS x1_weight, SUM(x1) AS x1_sum, SUM(x1 * x1) AS x1_squares,
         COUNT(x2) AS x2_rows, COUNT(x2) AS x2_weight, SUM(x2) AS x2_sum, SUM(x2 * x2) AS x2_squares
     FROM (
-        SELECT
+SELECT
             CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) < 1e+150 THEN CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - (35.0e0) WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) <= 1.79769e+308 THEN 1e+150 END AS x1,
             CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) < 1e+150 THEN CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - (1e-75) WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) <= 1.79769e+308 THEN 1e+150 END AS x2,
             1 AS weight,
             r."y" COLLATE BINARY AS label_key
         FROM "t" AS r
-    UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0
-    ) AS shifted
+    UNION ALL SELECT NULL, NULL, NULL, NULL WHERE 0    ) AS shifted
     GROUP BY label_key
 ) AS totals;
 

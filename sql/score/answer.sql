@@ -1,12 +1,10 @@
-{# A prediction: the scoring steps, and the columns that the user sees. #}
--- nbsql prediction, {{ plan }} plan
-WITH {{ steps }}
+{# The columns that the user sees. #}
 SELECT{{ sql.small(["classes"]) }}
 {% for name, expression in columns %}
     {{ expression }} AS {{ name | quote }}{{ "," if not loop.last }}
 {% endfor %}
-FROM {{ last_step }} AS r
+FROM {{ previous }} AS r
 {{ sql.certain_join }} nbsql_classes AS classes ON classes.class_id = r._class
 {% if order %}
-ORDER BY {{ order | numbered("{} ASC") | join(", ") }}
+ORDER BY {{ order | join(" ASC, ") }} ASC
 {% endif %}

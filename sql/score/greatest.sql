@@ -1,0 +1,5 @@
+{# The largest of some columns in each row. #}
+SELECT
+    {{ carried }}
+    {{ values | greatest }} AS {{ name }}
+FROM {{ previous }} AS r

@@ -1,0 +1,16 @@
+{# The softmax: a class's probability is its share of the odds. #}
+SELECT
+    {{ carried }}
+{% for k in choice.probabilities %}
+{% if choice.logarithms %}
+    _score_{{ k }} - _best - LN(_total) AS _probability_{{ k }},
+{% else %}
+    _odds_{{ k }} / _total AS _probability_{{ k }},
+{% endif %}
+{% endfor %}
+{% if runner_up %}
+    {{ runner_up }} AS _other,
+{% endif %}
+    _class,
+    CASE _class{% for k in classes %} WHEN {{ k }} THEN _odds_{{ k }}{% endfor %} END / _total AS _probability
+FROM {{ previous }} AS r
