@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from nbsql.columns import Column, Family
-from nbsql.definition.features import Categorical, Feature
+from nbsql.definition.features import Feature
 from nbsql.definition.options import Options
 from nbsql.definition.origin import Origin
+from nbsql.definition.transforms import Level
 from nbsql.dialects import Dialect
 from nbsql.ids import digest
 
@@ -55,14 +56,18 @@ class Definition:
         return [
             (part.column, feature_id, stored)
             for feature_id, feature in self.features.items()
-            for part, stored in zip(feature.parts, ("level", "second_level"), strict=False)
-            if isinstance(part, Categorical)
+            for part, stored in zip(feature.inputs, ("level", "second_level"), strict=False)
+            if isinstance(part.transform, Level)
         ]
 
     def singles(self, dialect: Dialect) -> set[str]:
         """The columns whose levels or labels were 4-byte floats."""
-        parts = (part for feature in self.features.values() for part in feature.parts)
-        levels = {part.column for part in parts if isinstance(part, Categorical) and part.single}
+        parts = (part for feature in self.features.values() for part in feature.inputs)
+        levels = {
+            part.column
+            for part in parts
+            if isinstance(part.transform, Level) and part.transform.single
+        }
         return levels | ({self.label.name} if dialect.is_single(self.label) else set())
 
     @property
@@ -84,6 +89,7 @@ class Version:
     """Feature id to its number of levels, for those that have any."""
     shared: dict[int, bool]
     """Feature id to whether its classes share one origin, for numbers that vary."""
+    stored_layout: str | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -96,6 +102,8 @@ class Version:
     @cached_property
     def layout(self) -> str:
         """Equal for two versions only if one query's text can score with either."""
+        if self.stored_layout:
+            return self.stored_layout
         definition = self.definition
         features = [
             (feature.kind, feature.settings() | {"alpha": 0, "coefficient": 0})

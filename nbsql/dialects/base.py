@@ -132,6 +132,10 @@ class Dialect:
         """The text that stands for a value as a level or label. NULL where it is missing."""
         return str(self.sql.level(self.sql.groupable(value.sql, value.family), value.family))
 
+    def number(self, value: Value) -> str:
+        """A column of numbers or booleans as a double."""
+        return str(self.sql.number(value.sql, value.family))
+
     def legal_name(self, name: str) -> str:
         """The nearest column name that the engine takes, length aside."""
         return name.replace("\0", "_")

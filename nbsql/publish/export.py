@@ -69,8 +69,8 @@ def export_sql(
     name = table if is_reference else dialect.quote(TableName.parse(table))
     read = [Column(column, "", family) for column, family in needs.items()]
     for feature in version.definition.features.values():
-        for part in feature.parts:
-            part.check(Column(part.column, "", part.family), dialect)
+        for part in feature.inputs:
+            part.transform.check(Column(part.column, "", part.family), dialect)
     values = {
         column.name: Value(f"r.{dialect.quote(column.name)}", column.family) for column in read
     }
@@ -123,7 +123,7 @@ def _inlined(store: Store, version: Version, stored: Tables, dialect: Dialect) -
         if not isinstance(value, str):
             return value
         if (is_foreign or dialect.fractions_vary) and column in ("level", "second_level"):
-            parts = definition.features[row.feature_id].parts[column == "second_level" :]
+            parts = definition.features[row.feature_id].inputs[column == "second_level" :]
             if parts and parts[0].family is Family.NUMBER and re.fullmatch(r"\S*\d[.eE]\S+", value):
                 # Each engine spells a fraction in its own way.
                 number = Value(dialect.sql.as_double(dialect.literal(float(value))), Family.NUMBER)

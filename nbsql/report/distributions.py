@@ -8,7 +8,8 @@ from typing import Any
 
 from nbsql.backends.workspace import Workspace
 from nbsql.batching import batched
-from nbsql.definition.features import Binned, Feature, Numeric, Pair, Text
+from nbsql.definition.features import Feature
+from nbsql.definition.transforms import Bins, Number, Words
 from nbsql.definition.version import Version
 from nbsql.report import extent
 from nbsql.score.explanation import Importance
@@ -54,11 +55,11 @@ def read(store: Store, version: Version) -> Learned:
     features = dict(
         by_name[name] for name in sorted(by_name, key=places.__getitem__)[: extent.FEATURES]
     )
-    texts = [each for each, feature in features.items() if isinstance(feature, Text)]
+    texts = [each for each, feature in features.items() if feature.kind == Words.kind]
     counted = [each for each in features if each in version.levels and each not in texts]
     coloured = extent.largest_classes(version, extent.COLOURED_CLASSES)
     listed = extent.largest_classes(version, extent.LISTED_CLASSES)
-    binned = [each for each in counted if isinstance(features[each], Binned)]
+    binned = [each for each in counted if features[each].kind == Bins.kind]
 
     def by_feature(
         template: str, ids: list[int], classes: list[str], **variables: object
@@ -76,18 +77,19 @@ def read(store: Store, version: Version) -> Learned:
 
     def distribution(feature_id: int, feature: Feature) -> Distribution:
         name, kind, rows = feature.name, feature.kind, levels[feature_id]
-        if isinstance(feature, Numeric):
+        if kind == Number.kind:
             found = moments.get(feature_id, {})
             normals = {k: (found[k].mean, found[k].variance ** 0.5) for k in coloured if k in found}
             return Distribution(name, kind, normals=normals)
-        if isinstance(feature, Text):
+        if kind == Words.kind:
             by_label = defaultdict(list)
             for row in words[feature_id]:
                 by_label[labels[row.class_id]].append(row.word)
             return Distribution(name, kind, words=by_label)
-        if isinstance(feature, Binned):
-            return Distribution(name, kind, _bins(feature, rows))
-        if isinstance(feature, Pair):
+        first, *others = (each.transform for each in feature.inputs)
+        if isinstance(first, Bins) and not others:
+            return Distribution(name, kind, _bins(first, rows))
+        if others:
             rows.sort(key=lambda row: _pair_order(feature, row))
         named = [(_level_name(feature, row), _shares([row])) for row in rows]
         return Distribution(name, kind, named, version.levels.get(feature_id, 0) - len(rows))
@@ -99,30 +101,30 @@ def _shares(rows: Sequence[Any]) -> list[float]:
     return [float(sum(shares)) for shares in zip(*(row[3:] for row in rows), strict=True)]
 
 
-def _bins(feature: Binned, rows: Sequence[Any]) -> list[Shares]:
+def _bins(bins: Bins, rows: Sequence[Any]) -> list[Shares]:
     """In their own order. Where there are too many, neighbours are shown as one."""
     present = sorted((row for row in rows if row.level != "-1"), key=lambda row: int(row.level))
     groups = list(batched(present, math.ceil(len(present) / extent.LEVELS) or 1))
     groups += [[row] for row in rows if row.level == "-1"]
-    return [(_range(feature, group[0].level, group[-1].level), _shares(group)) for group in groups]
+    return [(_range(bins, group[0].level, group[-1].level), _shares(group)) for group in groups]
 
 
-def _pair_order(feature: Pair, row: Any) -> list[Any]:
-    sides = zip(feature.sides, (row.level, row.second_level), strict=True)
-    return [int(level) if isinstance(side, Binned) else level for side, level in sides]
+def _pair_order(feature: Feature, row: Any) -> list[Any]:
+    sides = zip(feature.inputs, (row.level, row.second_level), strict=True)
+    return [int(level) if isinstance(side.transform, Bins) else level for side, level in sides]
 
 
 def _level_name(feature: Feature, row: Any) -> str:
     return " & ".join(
-        _range(part, level, level) if isinstance(part, Binned) else level
-        for part, level in zip(feature.parts, (row.level, row.second_level), strict=False)
+        _range(part.transform, level, level) if isinstance(part.transform, Bins) else level
+        for part, level in zip(feature.inputs, (row.level, row.second_level), strict=False)
     )
 
 
-def _range(feature: Binned, first: str, last: str) -> str:
+def _range(bins: Bins, first: str, last: str) -> str:
     if first == "-1":
         return MISSING
-    edges = [None, *short_numbers(feature.edges), None]
+    edges = [None, *short_numbers(bins.edges), None]
     low, high = edges[int(first)], edges[int(last) + 1]
     if low and high:
         return f"{low} to {high}"

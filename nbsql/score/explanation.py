@@ -7,8 +7,8 @@ from statistics import NormalDist, pstdev
 from nbsql import limits
 from nbsql.backends.base import Backend
 from nbsql.columns import Family
-from nbsql.definition.features import Text
 from nbsql.definition.options import check_whole
+from nbsql.definition.transforms import Words
 from nbsql.definition.version import Definition
 from nbsql.score import evidence, unseen
 from nbsql.score.decisions import Choice
@@ -102,7 +102,7 @@ class Importance(Question):
             p=context.parameters,
             steps=Plan.with_classes(context.parameters),
             classes=len(version.classes),
-            bags=[each for each, feature in features.items() if isinstance(feature, Text)],
+            bags=[each for each, feature in features.items() if feature.kind == Words.kind],
             names=[(places[term[0]], *term) for term in dict.fromkeys(terms)],
             points=_NORMAL_POINTS,
             ordered=context.ordered,

@@ -9,7 +9,7 @@ from typing import Any
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
-from nbsql.definition.features import KINDS
+from nbsql.definition.features import Feature
 from nbsql.definition.options import Options
 from nbsql.definition.origin import Origin
 from nbsql.definition.tables import Tables
@@ -99,7 +99,7 @@ class Store:
             label=label,
             origin=self.home.source(origin, details.get("home")),
             features={
-                each.feature_id: KINDS[each.kind].from_settings(json.loads(each.settings))
+                each.feature_id: Feature.from_settings(each.kind, json.loads(each.settings))
                 for each in features
             },
             biases={each.label: each.bias for each in classes if each.bias},
@@ -113,6 +113,7 @@ class Store:
             classes={each.label: ClassCount(each.row_count, each.weight) for each in classes},
             class_values=parameters.class_values(classes, definition),
             levels={each.feature_id: each.levels for each in features if each.levels},
+            stored_layout=row.layout,
             shared=parameters.read_shared(backend, tables, row.version_id),
         )
 

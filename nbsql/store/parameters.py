@@ -11,8 +11,8 @@ from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
 from nbsql.definition import labels
-from nbsql.definition.features import Binned
 from nbsql.definition.tables import Tables
+from nbsql.definition.transforms import Bins
 from nbsql.definition.version import Definition, Version
 from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, counted, quoted
@@ -137,9 +137,9 @@ def write(
         [
             (i, number, *named)
             for i, feature in features.items()
-            for number, part in enumerate(feature.parts, 1)
-            if isinstance(part, Binned)
-            for named in part.bin_names.items()
+            for number, part in enumerate(feature.inputs, 1)
+            if isinstance(part.transform, Bins)
+            for named in part.transform.names.items()
         ],
     )
     insert(

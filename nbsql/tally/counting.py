@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
@@ -12,8 +12,8 @@ from nbsql.definition.features import Feature
 from nbsql.definition.version import ClassCount
 from nbsql.tally import moments
 from nbsql.tally.moments import Measured, Moments, MomentsByLabel
-from nbsql.tally.rows import SAMPLE_ROWS, TrainingRows
-from nbsql.terms import Bag, Key, Lookup, Quadratic
+from nbsql.tally.rows import SAMPLE_ROWS, TrainingRows, cell_of
+from nbsql.terms import Bag, Key, Lookup, Quadratic, Value
 
 _ROUNDING = 1e-11
 _MAX_PACKED_FEATURES = 12
@@ -30,32 +30,70 @@ class Tally:
     """Whether row-level security hides some of its rows from others."""
 
 
+@dataclass(frozen=True)
+class GroupedTally:
+    groups: dict[str, Tally]
+    """Each group's classes and moments."""
+    value_counts: str | None
+    """Those of all groups, with the column group_name."""
+
+    def without(self, workspace: Workspace, group: str) -> Tally:
+        parts = [(part, 1) for name, part in self.groups.items() if name != group]
+        if self.value_counts:
+            render = workspace.backend.dialect.render
+            others = render("tally/other_groups", value_counts=self.value_counts, group=group)
+            parts.append((Tally({}, {}, others), 1))
+        return merged(workspace, parts)
+
+
 def count(
     rows: TrainingRows, classes: dict[str, ClassCount], features: Mapping[int, Feature]
 ) -> Tally:
+    found = _count(rows, {"": classes}, features)
+    is_hidden = rows.backend.catalog.has_read_hidden_rows()
+    return Tally(classes, found.groups[""].moments, found.value_counts, is_hidden)
+
+
+def count_by(rows: TrainingRows, group: Value, features: Mapping[int, Feature]) -> GroupedTally:
+    """All groups in the same scans."""
+    rows = replace(rows, group=group)
+    groups: dict[str, dict[str, ClassCount]] = defaultdict(lambda: defaultdict(ClassCount))
+    for row in sorted(rows.backend.query("tally/class_counts", rows=rows, limit=None), key=cell_of):
+        groups[row.group_name][row.label] += ClassCount(int(row.row_count), float(row.weight))
+    return _count(rows, groups, features)
+
+
+def _count(
+    rows: TrainingRows, groups: Mapping[str, dict[str, ClassCount]], features: Mapping[int, Feature]
+) -> GroupedTally:
     dialect = rows.backend.dialect
     lookups, numbers, sizes, selects = {}, {}, {}, []
     for feature_id, feature in features.items():
         match feature.term(dialect, rows.values):
             case Lookup() as lookup:
                 lookups[feature_id] = lookup
-                for key, column in zip(lookup.keys, feature.needs, strict=True):
-                    sizes[key] = key.levels or _expected_levels(rows, column)
+                for key, read in zip(lookup.keys, feature.inputs, strict=True):
+                    sizes[key] = key.levels or _expected_levels(rows, read.column)
             case Quadratic(number):
-                numbers[feature_id] = Measured(feature.name, number, rows.starts[feature.column])
+                start = rows.starts[feature.inputs[0].column]
+                numbers[feature_id] = Measured(feature.name, number, start)
             case Bag() as bag:
                 selects.append(
                     dialect.render("tally/word_counts", rows=rows, feature_id=feature_id, bag=bag)
                 )
 
-    room = math.inf if rows.size <= SAMPLE_ROWS else dialect.max_packed_groups / len(classes)
+    cells = sum(map(len, groups.values()))
+    room = math.inf if rows.size <= SAMPLE_ROWS else dialect.max_packed_groups / cells
     selects += [
         dialect.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
         for pack in _packs(lookups, sizes, room)
     ]
     parts = [rows.workspace.save(select) for select in selects]
-    measured = moments.measure(rows, numbers)
-    return Tally(classes, measured, union(parts), rows.backend.catalog.has_read_hidden_rows())
+    tallies = {g: Tally(dict(each), {n: {} for n in numbers}, None) for g, each in groups.items()}
+    for feature_id, by_cell in moments.measure(rows, numbers).items():
+        for (group, label), found in by_cell.items():
+            tallies[group].moments[feature_id][label] = found
+    return GroupedTally(tallies, union(parts))
 
 
 def merged(workspace: Workspace, parts: Sequence[tuple[Tally, int]]) -> Tally:

@@ -10,7 +10,7 @@ from typing import Any
 
 from nbsql.batching import batched
 from nbsql.errors import NbsqlError
-from nbsql.tally.rows import ColumnStart, TrainingRows
+from nbsql.tally.rows import Cell, ColumnStart, TrainingRows, cell_of
 
 # A variance is a square, and must fit in a double.
 _LARGEST = 1e150
@@ -42,11 +42,12 @@ class Measured:
 
 
 MomentsByLabel = dict[str, Moments]
+MomentsByCell = dict[Cell, Moments]
 
 
-def measure(rows: TrainingRows, numbers: Mapping[int, Measured]) -> dict[int, MomentsByLabel]:
+def measure(rows: TrainingRows, numbers: Mapping[int, Measured]) -> dict[int, MomentsByCell]:
     """Each feature's moments in each class that has values."""
-    moments: dict[int, MomentsByLabel] = {}
+    moments: dict[int, MomentsByCell] = {}
     for ids in batched(numbers, 100):
         quick = _in_one_scan(rows, [numbers[each] for each in ids])
         moments |= {
@@ -57,7 +58,7 @@ def measure(rows: TrainingRows, numbers: Mapping[int, Measured]) -> dict[int, Mo
     return moments
 
 
-def _in_one_scan(rows: TrainingRows, numbers: Sequence[Measured]) -> list[MomentsByLabel | None]:
+def _in_one_scan(rows: TrainingRows, numbers: Sequence[Measured]) -> list[MomentsByCell | None]:
     """None for a number that holds NaN, or whose variance in some class came out imprecise."""
     shifts = [_shift(each.start, rows) for each in numbers]
     groups = rows.backend.query(
@@ -66,14 +67,14 @@ def _in_one_scan(rows: TrainingRows, numbers: Sequence[Measured]) -> list[Moment
         numbers=[(each.number, shift) for each, shift in zip(numbers, shifts, strict=True)],
         largest=_LARGEST,
     )
-    results: list[MomentsByLabel | None] = []
-    for sums_by_label, shift in zip(_sums(groups, len(numbers)), shifts, strict=True):
-        found = {label: _from_sums(*sums, shift) for label, sums in sums_by_label.items()}
+    results: list[MomentsByCell | None] = []
+    for sums_by_cell, shift in zip(_sums(groups, len(numbers)), shifts, strict=True):
+        found = {cell: _from_sums(*sums, shift) for cell, sums in sums_by_cell.items()}
         precise = all(
-            _SMALLEST**2 < squares / weight < found[label].variance * _WORST_CONDITION
-            and found[label].variance > (1e3 * _EQUAL_WITHIN * shift) ** 2
+            _SMALLEST**2 < squares / weight < found[cell].variance * _WORST_CONDITION
+            and found[cell].variance > (1e3 * _EQUAL_WITHIN * shift) ** 2
             and squares < _LARGEST**2 / 2
-            for label, (_, weight, _, squares) in sums_by_label.items()
+            for cell, (_, weight, _, squares) in sums_by_cell.items()
         )
         results.append(found if precise else None)
     return results
@@ -86,33 +87,33 @@ def _shift(start: ColumnStart, rows: TrainingRows) -> float:
     return _SMALLEST**0.5 if rows.backend.dialect.raises_on_overflow else 0.0
 
 
-def _in_two_scans(rows: TrainingRows, numbers: Sequence[Measured]) -> list[MomentsByLabel]:
+def _in_two_scans(rows: TrainingRows, numbers: Sequence[Measured]) -> list[MomentsByCell]:
     expressions = [each.number for each in numbers]
     centres = rows.workspace.save(
         rows.backend.dialect.render(
             "tally/centres", rows=rows, numbers=expressions, largest=_LARGEST
         )
     )
-    ranges: list[dict[str, list[float]]] = [{} for _ in numbers]
-    for label, *figures in rows.backend.fetch(f"SELECT * FROM {centres} AS centres"):
-        for by_label, (low, high, centre) in zip(ranges, batched(figures, 3), strict=True):
+    ranges: list[dict[Cell, list[float]]] = [{} for _ in numbers]
+    for row in rows.backend.fetch(f"SELECT * FROM {centres} AS centres"):
+        for by_cell, (low, high, centre) in zip(
+            ranges, batched(row[len(rows.keys) :], 3), strict=True
+        ):
             if low is not None:
-                by_label[label] = [low, high, centre]
-    for number, by_label in zip(numbers, ranges, strict=True):
-        _check_range(
-            number.name, [end for low, high, _ in by_label.values() for end in (low, high)]
-        )
+                by_cell[cell_of(row)] = [low, high, centre]
+    for number, by_cell in zip(numbers, ranges, strict=True):
+        _check_range(number.name, [end for low, high, _ in by_cell.values() for end in (low, high)])
 
     groups = rows.backend.query(
         "tally/centred_moments", rows=rows, numbers=expressions, centres=centres
     )
     results = []
-    for sums_by_label, by_label in zip(_sums(groups, len(numbers)), ranges, strict=True):
+    for sums_by_cell, by_cell in zip(_sums(groups, len(numbers)), ranges, strict=True):
         found = {}
-        for label, sums in sums_by_label.items():
-            low, high, centre = by_label[label]
+        for cell, sums in sums_by_cell.items():
+            low, high, centre = by_cell[cell]
             equal = _are_equal(low, high)
-            found[label] = Moments(*sums[:2], low, 0.0) if equal else _from_sums(*sums, centre)
+            found[cell] = Moments(*sums[:2], low, 0.0) if equal else _from_sums(*sums, centre)
         results.append(found)
     return results
 
@@ -133,17 +134,17 @@ def _check_range(name: str, ends: Sequence[float]) -> None:
 
 def _sums(
     groups: Sequence[Any], count: int
-) -> Iterator[dict[str, tuple[int, float, float, float]]]:
-    """For each number: label to (rows, weight, sum, sum of squares), from the last columns."""
+) -> Iterator[dict[Cell, tuple[int, float, float, float]]]:
+    """For each number: cell to (rows, weight, sum, sum of squares), from the last columns."""
     for index in range(count):
         start = 4 * (index - count)
         parts = defaultdict(list)
         for group in groups:
             if group[start]:
-                parts[group.label].append(group[start : start + 4 or None])
+                parts[cell_of(group)].append(group[start : start + 4 or None])
         # Two groups can share a label's text, as 1 and '1' do in SQLite.
-        totals = {label: [*map(sum, zip(*found, strict=True))] for label, found in parts.items()}
-        yield {label: (int(n), float(w), s, q) for label, (n, w, s, q) in totals.items()}
+        totals = {cell: [*map(sum, zip(*found, strict=True))] for cell, found in parts.items()}
+        yield {cell: (int(n), float(w), s, q) for cell, (n, w, s, q) in totals.items()}
 
 
 def _from_sums(rows: int, weight: float, total: float, squares: float, shift: float) -> Moments:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 from nbsql import limits
 from nbsql.backends.base import Backend
@@ -16,6 +17,14 @@ from nbsql.errors import NbsqlError, counted
 from nbsql.terms import Value
 
 SAMPLE_ROWS = 4096
+
+
+Cell = tuple[str, str]
+"""A group and a label. Rows without groups are all in the group ""."""
+
+
+def cell_of(row: Any) -> Cell:
+    return getattr(row, "group_name", ""), row.label
 
 
 class NothingToCount(NbsqlError):
@@ -44,6 +53,8 @@ class TrainingRows:
     weight: str | None
     conditions: tuple[str, ...] = ()
     size: int = 0
+    group: Value | None = None
+    """What to count the rows by besides their label, such as their fold."""
 
     @property
     def backend(self) -> Backend:
@@ -55,6 +66,11 @@ class TrainingRows:
     @property
     def label_text(self) -> str:
         return self.backend.dialect.level(self.label)
+
+    @property
+    def keys(self) -> dict[str, Value]:
+        """The columns that every count has."""
+        return {"label": self.label} | ({"group_name": self.group} if self.group else {})
 
     def select(self, *expressions: str) -> str:
         return self.backend.dialect.render("tally/some_rows", rows=self, expressions=expressions)
@@ -143,7 +159,7 @@ def too_many_classes(target: str, finding: str) -> NbsqlError:
 def weight_of(value: Value, backend: Backend, name: str) -> str:
     if not value.family.is_numeric and value.family is not Family.NULL:
         raise NbsqlError(f'The weight "{name}" must be a column of numbers.')
-    return str(backend.dialect.sql.number(value.sql, value.family))
+    return backend.dialect.number(value)
 
 
 def _total(counts: Iterable[int]) -> int:

@@ -7,8 +7,8 @@ from nbsql import limits
 from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
-from nbsql.definition.features import Text
 from nbsql.definition.options import check_whole
+from nbsql.definition.transforms import Words
 from nbsql.definition.version import Definition, Version
 from nbsql.errors import NbsqlError
 from nbsql.score.decisions import Choice
@@ -112,7 +112,7 @@ def held_out(
     definition, census = training.define(workspace, old.model, relation, options)
     if census.rows.size < 2:
         raise NbsqlError(f"{relation.title} has one row, too few to cross-validate.")
-    texts = [name for name, kind in definition.options.kinds.items() if kind == Text.kind]
+    texts = [name for name, kind in definition.options.kinds.items() if kind == Words.kind]
     dealt = dealing.deal(census.rows, count, texts, splits=True)
     carried = {"_actual": dealt.rows.label_text} | (
         {"_observations": dealing.OBSERVATIONS} if dealt.is_split else {}

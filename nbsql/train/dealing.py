@@ -9,6 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from nbsql.backends.workspace import Workspace
 from nbsql.batching import batched
 from nbsql.columns import Family
 from nbsql.tally.rows import TrainingRows
@@ -47,13 +48,12 @@ class _Repeats(NamedTuple):
 class Dealt:
     rows: TrainingRows
     """With the column FOLD."""
-    folds: int
     is_split: bool
     """Whether a row's weight is shared out among several rows, which have OBSERVATIONS."""
 
-    def without(self, fold: int) -> TrainingRows:
+    def without(self, workspace: Workspace, fold: int) -> TrainingRows:
         """The other folds' rows, with the parts of each together again."""
-        rows = self.rows.where(f"{FOLD} <> {fold}")
+        rows = replace(self.rows, workspace=workspace).where(f"{FOLD} <> {fold}")
         if not self.is_split:
             return rows
         return rows.copied("train/twins_merged", row_hash="r.row_hash", observations=OBSERVATIONS)
@@ -124,9 +124,9 @@ def deal(rows: TrainingRows, folds: int, texts: Collection[str], *, splits: bool
         "unit_hash": _hash(rows, [], "row_hash", "number"),
     }
     if repeats.observations == rows.size:
-        return Dealt(rows.copied("train/dealt_rows", **variables, **hashes), folds, is_split=False)
+        return Dealt(rows.copied("train/dealt_rows", **variables, **hashes), is_split=False)
     merged = rows.copied("train/twins_merged", **hashes)
-    return Dealt(merged.copied("train/dealt_weights", **variables), folds, is_split=True)
+    return Dealt(merged.copied("train/dealt_weights", **variables), is_split=True)
 
 
 def _are_copies(rows: TrainingRows, texts: Collection[str], repeats: _Repeats) -> bool:

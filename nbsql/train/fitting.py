@@ -1,26 +1,25 @@
 """Makes the plain model's feature for a column."""
 
 from nbsql.columns import Column, Family
-from nbsql.definition.features import KINDS, Binned, Categorical, Feature, Text
+from nbsql.definition.features import Feature, Input
 from nbsql.definition.options import Options
+from nbsql.definition.transforms import KINDS, Bins, Level, Words
 from nbsql.tally.rows import TrainingRows
 
 
 def fitted(kind: str, column: Column, options: Options, rows: TrainingRows) -> Feature:
-    name, family, alpha = column.name, column.family, options.alpha
-    if kind == "categorical":
-        single = rows.backend.dialect.is_single(column)
-        return Categorical(column=name, family=family, alpha=alpha, single=single)
-    if kind == "text":
-        return Text(column=name, family=Family.TEXT, alpha=alpha, model=options.text_model)
-    if kind == "binned":
-        return Binned(column=name, family=family, alpha=alpha, edges=_edges(name, options, rows))
-    return KINDS[kind](column=name, family=family, alpha=alpha)
+    family, transform = column.family, KINDS[kind]()
+    if kind == Level.kind:
+        transform = Level(single=rows.backend.dialect.is_single(column))
+    elif kind == Bins.kind:
+        transform = Bins(_edges(column.name, options, rows))
+    elif kind == Words.kind:
+        family, transform = Family.TEXT, Words(options.text_model)
+    return Feature((Input(column.name, family, transform),), options.alpha)
 
 
 def _edges(column: str, options: Options, rows: TrainingRows) -> tuple[float, ...]:
-    value = rows.values[column]
-    number = rows.backend.sql.number(value.sql, value.family)
+    number = rows.backend.dialect.number(rows.values[column])
     found = rows.backend.query("train/bin_edges", rows=rows, number=number, bins=options.bins)
     if len(found) == 1 and found[0].previous is not None:
         # Nearly all rows share the largest value. It gets a bin of its own.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from nbsql.batching import batched
-from nbsql.definition.features import Binned, Categorical, Numeric
+from nbsql.definition.transforms import Bins, Level, Number
 from nbsql.definition.version import Definition
 from nbsql.tally.counting import Tally
 from nbsql.tally.moments import MomentsByLabel
@@ -43,7 +43,7 @@ def _by_levels(
     rows: TrainingRows, definition: Definition, counts: Tally, allowed: float
 ) -> Iterator[str]:
     features = definition.features
-    ids = [each for each in features if isinstance(features[each], Categorical | Binned)]
+    ids = [each for each in features if features[each].kind in (Level.kind, Bins.kind)]
     if not ids:
         return
     found = rows.backend.query(
@@ -64,9 +64,9 @@ def _by_ranges(
     rows: TrainingRows, definition: Definition, counts: Tally, allowed: float
 ) -> list[str]:
     suspects = {
-        feature.name: feature.number(rows.backend.dialect, rows.values)
+        feature.name: rows.backend.dialect.number(rows.values[feature.inputs[0].column])
         for each, feature in definition.features.items()
-        if isinstance(feature, Numeric)
+        if feature.kind == Number.kind
         and _are_apart(by_label := counts.moments[each])
         and _missing_misses(counts, {label: m.rows for label, m in by_label.items()}) <= allowed
     }

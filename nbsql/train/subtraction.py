@@ -1,7 +1,7 @@
 """Refuses to take rows out of a tally where what is left would be wrong."""
 
 from nbsql.backends.base import Backend
-from nbsql.definition.features import Text
+from nbsql.definition.transforms import Words
 from nbsql.definition.version import ClassCount, Definition
 from nbsql.errors import NbsqlError
 from nbsql.tally import moments
@@ -41,9 +41,9 @@ def check(
     assert after.value_counts is not None  # a stored tally always has the table
     for total in backend.query("train/totals", value_counts=after.value_counts, merged=True):
         feature, most_rows = features[total.feature_id], total.row_count
-        if isinstance(feature, Text):
-            most_rows = total.documents if feature.model == "bernoulli" else 1
-            if feature.model == "bernoulli" and total.most > total.documents:
+        if feature.kind == Words.kind:
+            most_rows = total.documents if feature.parameters == "bernoulli" else 1
+            if feature.parameters == "bernoulli" and total.most > total.documents:
                 raise _below_zero(feature.name)
         if total.fewest <= 0 or total.share_left < -_ROUNDING or most_rows > rows_of(total.label):
             raise _below_zero(feature.name)

@@ -8,9 +8,10 @@ from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
 from nbsql.definition import labels
-from nbsql.definition.features import KINDS, Values
+from nbsql.definition.features import Values
 from nbsql.definition.options import Options
 from nbsql.definition.tables import Tables
+from nbsql.definition.transforms import KINDS
 from nbsql.definition.version import Definition
 from nbsql.errors import NbsqlError, OptionError, counted, quoted
 from nbsql.score.outputs import left_by_prediction

@@ -7,6 +7,13 @@ FROM {{ rows.source }} AS r
 
 {% macro label_key(rows) %}{{ sql.groupable(rows.label.sql, rows.label.family) }}{% endmacro %}
 
+{# The label and the group: as what GROUP BY takes, by those names, and then as text. #}
+{% macro key_values(rows) %}{% for name, key in rows.keys.items() %}{{ sql.groupable(key.sql, key.family) }} AS {{ name }}_key{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+
+{% macro key_names(rows) %}{{ rows.keys | join("_key, ") }}_key{% endmacro %}
+
+{% macro key_texts(rows) %}{% for name, key in rows.keys.items() %}{{ sql.level(name ~ "_key", key.family) }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+
 {% macro total_weight(rows) %}{{ "SUM(" ~ rows.weight ~ ")" if rows.weight else "COUNT(*)" }}{% endmacro %}
 
 {# These columns of the rows and some that are costly to compute, as a FROM item. #}

@@ -1,7 +1,7 @@
 {# Each class's range and mean, for numbers that one scan could not measure precisely. #}
 {% from "tally/_rows.sql" import from_rows %}
 SELECT
-    label,
+    {{ rows.keys | join(", ") }},
 {% for number in numbers %}
 {% set x = "x" ~ loop.index %}
     MIN({{ x }}) AS {{ x }}_low,
@@ -15,7 +15,8 @@ FROM (
         {{ sql.finite(number) }} AS x{{ loop.index }},
 {% endfor %}
         {{ rows.weight or 1 }} AS weight,
-        {{ rows.label_text }} AS label
+        {% for name, key in rows.keys.items() %}{{ dialect.level(key) }} AS {{ name }}{{ ", " if not loop.last }}{% endfor %}
+
     {{ from_rows(rows) }}
 ) AS numbers
-GROUP BY label
+GROUP BY {{ rows.keys | join(", ") }}

@@ -1,11 +1,11 @@
 {# How many rows each class has, and how much they weigh. #}
-{% from "tally/_rows.sql" import from_rows, label_key %}
+{% from "tally/_rows.sql" import from_rows, key_texts, key_values %}
 SELECT
-    {{ sql.level("label_key", rows.label.family) }} AS label,
+    {{ key_texts(rows) }},
     all_rows, row_count, weight, bad_weights
 FROM (
     SELECT
-        {{ label_key(rows) }} AS label_key,
+        {{ key_values(rows) }},
         COUNT(*) AS all_rows,
 {% if rows.weight %}
 {% set weight = sql.finite(rows.weight) %}
@@ -18,6 +18,8 @@ FROM (
         0 AS bad_weights
 {% endif %}
     {{ from_rows(rows) }}
-    GROUP BY 1
+    GROUP BY {{ range(1, rows.keys | length + 1) | join(", ") }}
+{% if limit %}
     LIMIT {{ limit }}
+{% endif %}
 ) AS classes

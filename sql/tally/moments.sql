@@ -1,11 +1,11 @@
 {# Sums from which each class's means and variances follow, in one scan. Each number is shifted
    to near zero first, or the sum of its squares would swallow the variance. #}
-{% from "tally/_rows.sql" import from_rows, label_key %}
+{% from "tally/_rows.sql" import from_rows, key_names, key_texts, key_values %}
 {% from "tally/_sums.sql" import sums %}
-SELECT {{ sql.level("label_key", rows.label.family) }} AS label, totals.*
+SELECT {{ key_texts(rows) }}, totals.*
 FROM (
     SELECT
-        label_key,
+        {{ key_names(rows) }},
 {% for number in numbers %}
         {{ sums("x" ~ loop.index, rows.weight) }}{{ "," if not loop.last }}
 {% endfor %}
@@ -16,9 +16,9 @@ FROM (
             {{ sql.shifted(number, shift, largest) }} AS x{{ loop.index }},
 {% endfor %}
             {{ rows.weight or 1 }} AS weight,
-            {{ label_key(rows) }} AS label_key
+            {{ key_values(rows) }}
         {{ from_rows(rows) }}
 {% endfilter %}
     ) AS shifted
-    GROUP BY label_key
+    GROUP BY {{ key_names(rows) }}
 ) AS totals

@@ -1,6 +1,6 @@
 {# How often each level occurs in each class. One GROUP BY counts several features at once, and
    its few groups are then rolled up for each of them. #}
-{% from "tally/_rows.sql" import from_rows, label_key, total_weight %}
+{% from "tally/_rows.sql" import from_rows, key_texts, key_values, total_weight %}
 {% macro level_at(position) %}
         CASE feature_id
 {% for id, lookup in lookups.items() %}
@@ -12,30 +12,30 @@
 {% set paired = lookups.values() | map(attribute="keys") | map("length") | max > 1 %}
 WITH nbsql_combinations AS (
     SELECT
-        {{ label_key(rows) }} AS label_key,
+        {{ key_values(rows) }},
 {% for key in keys %}
         {{ key.sql }} AS key_{{ loop.index0 }},
 {% endfor %}
         COUNT(*) AS row_count,
         {{ total_weight(rows) }} AS weight
     {{ from_rows(rows) }}
-    GROUP BY {{ range(1, keys | length + 2) | join(", ") }}
+    GROUP BY {{ range(1, keys | length + rows.keys | length + 1) | join(", ") }}
 ),
 nbsql_by_feature AS (
     SELECT
         feature_id,
 {{ level_at(0) }} AS level,
 {{ level_at(1) if paired else "        " ~ sql.exact("''") }} AS second_level,
-        {{ sql.level("label_key", rows.label.family) }} AS label,
+        {{ key_texts(rows) }},
         row_count,
         weight
     FROM nbsql_combinations
     CROSS JOIN {{ sql.rows(["feature_id"], lookups | batch(1)) }} AS features
 )
 SELECT
-    feature_id, level, second_level, label,
+    feature_id, level, second_level, {{ rows.keys | join(", ") }},
     {{ sql.as_integer("SUM(row_count)") }} AS row_count,
     {{ sql.as_double("SUM(weight)") }} AS weight
 FROM nbsql_by_feature
 WHERE level IS NOT NULL AND second_level IS NOT NULL
-GROUP BY feature_id, level, second_level, label
+GROUP BY feature_id, level, second_level, {{ rows.keys | join(", ") }}

@@ -7,8 +7,9 @@ themselves come later, from every row.
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from nbsql.definition.features import Binned, Categorical, Feature, Pair
+from nbsql.definition.features import Feature, Input
 from nbsql.definition.tables import Tables
+from nbsql.definition.transforms import Bins, Level
 from nbsql.definition.version import ClassCount, Definition
 from nbsql.errors import counted, quoted, require
 from nbsql.tally.rows import TrainingRows
@@ -36,11 +37,10 @@ def tuned(
         )
         return replace(plain, notes=(*plain.notes, note))
 
-    by_column = {feature.column: feature for feature in plain.features.values()}
-    features = [_feature(term, by_column, sample.incomplete) for term in tuning.terms]
+    features = [_feature(term, plain.features, sample.incomplete) for term in tuning.terms]
     used = {column for feature in features for column in feature.needs}
-    unused = [column for column in by_column if column not in used]
-    pairs = sum(isinstance(feature, Pair) for feature in features)
+    unused = [column for column in plain.needs if column not in used]
+    pairs = sum(len(feature.inputs) > 1 for feature in features)
     note = f"Tuning kept {counted(len(features), 'term')}, {pairs} of them pairs of columns."
     note += f" It left out {quoted(unused)}." if unused else ""
     biases = zip(sample.labels, tuning.biases, strict=True)
@@ -52,20 +52,17 @@ def tuned(
     )
 
 
-def _feature(term: "TunedTerm", plain: dict[str, Feature], incomplete: set[str]) -> Feature:
-    first = plain[term.parts[0].column]
+def _feature(term: "TunedTerm", plain: dict[int, Feature], incomplete: set[str]) -> Feature:
     coefficient = float(f"{term.coefficient:.{_DIGITS}g}")
     if term.shape != "lookup":
-        return replace(first, coefficient=coefficient)
-    sides = tuple(_side(part, plain[part.column], part.column in incomplete) for part in term.parts)
-    lookup = Pair(column=first.column, family=first.family, sides=sides) if sides[1:] else sides[0]
-    alpha = float(f"{term.alpha:.{_DIGITS}g}")
-    return replace(lookup, alpha=alpha, alpha_by_size=True, coefficient=coefficient)
+        return replace(plain[int(term.parts[0].column)], coefficient=coefficient)
+    inputs = tuple(_input(p, plain[int(p.column)], p.column in incomplete) for p in term.parts)
+    return Feature(inputs, float(f"{term.alpha:.{_DIGITS}g}"), True, coefficient)
 
 
-def _side(part: "Side", plain: Feature, incomplete: bool) -> Categorical | Binned:
-    column, family = plain.column, plain.family
-    if part.edges is None:
-        assert isinstance(plain, Categorical)
-        return replace(plain, counts_missing=incomplete)
-    return Binned(column=column, family=family, edges=part.edges, counts_missing=incomplete)
+def _input(side: "Side", plain: Feature, incomplete: bool) -> Input:
+    (read,) = plain.inputs
+    if side.edges is not None:
+        return replace(read, transform=Bins(side.edges, incomplete))
+    assert isinstance(read.transform, Level)
+    return replace(read, transform=replace(read.transform, counts_missing=incomplete))

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 
 from nbsql.definition import labels
-from nbsql.definition.features import Categorical, Feature, Text
-from nbsql.definition.features.base import NumberFeature
+from nbsql.definition.features import Feature, Input
 from nbsql.definition.tables import Tables
+from nbsql.definition.transforms import Number, Words
 from nbsql.definition.version import ClassCount, Definition
+from nbsql.dialects import Dialect
 from nbsql.score.decisions import Choice
 from nbsql.tally.rows import TrainingRows
+from nbsql.terms import Key, Value
 from nbsql.train import dealing, folds
 from nbsql.train.dealing import Dealt
 from nbsql.train.tuning.search import MAX_CLASSES, sample_size
@@ -29,28 +31,24 @@ class Drawn:
     classes: Array
     weights: Array
     columns: list[SampleColumn]
+    """Each is named by its plain feature's id, since one source column may have several."""
     incomplete: set[str]
-    """The columns that have missing values."""
+    """Those that have missing values."""
 
 
 def draw(
     plain: Definition, rows: TrainingRows, classes: dict[str, ClassCount], tables: Tables
 ) -> Drawn:
-    dialect, features = rows.backend.dialect, list(plain.features.values())
+    dialect, features = rows.backend.dialect, {str(i): f for i, f in plain.features.items()}
     ordered = labels.in_order(classes, plain.label.family)
     if rows.size > (size := sample_size(len(features), len(classes))):
         rows = dealing.draw(rows, size)
-    texts = [f for f in features if isinstance(f, Text) and 2 <= len(classes) <= MAX_CLASSES]
-    if texts:
-        dealt = dealing.deal(rows, _TEXT_FOLDS, [text.column for text in texts], splits=False)
+    texts = {name: f for name, f in features.items() if f.kind == Words.kind}
+    simple = {name: f.inputs[0] for name, f in features.items() if name not in texts}
+    if texts := texts if 2 <= len(classes) <= MAX_CLASSES else {}:
+        dealt = dealing.deal(rows, _TEXT_FOLDS, [f.name for f in texts.values()], splits=False)
         rows = dealt.rows
-    simple = [feature for feature in features if not isinstance(feature, Text)]
-    expressions = [
-        dialect.sql.finite(feature.number(dialect, rows.values))
-        if isinstance(feature, NumberFeature)
-        else dialect.level(rows.values[feature.column])
-        for feature in simple
-    ]
+    expressions = [_expression(dialect, each, rows.values[each.column]) for each in simple.values()]
     select = rows.select(
         rows.label_text, rows.weight or "1", dealing.TURN if texts else "0", *expressions
     )
@@ -58,14 +56,13 @@ def draw(
 
     class_ids = {label: index for index, label in enumerate(ordered)}
     keys = [np.array([class_ids[label] for label in found]), np.array(weights, float)]
-    columns = [_column(feature, values) for feature, values in zip(simple, cells, strict=True)]
+    columns = [_column(name, simple[name], some) for name, some in zip(simple, cells, strict=True)]
     order = np.lexsort([np.array(turns), *(column.values for column in columns), *keys[::-1]])
-    incomplete = {f.column for f, values in zip(simple, cells, strict=True) if None in values}
-    for text in texts:
+    incomplete = {name for name, values in zip(simple, cells, strict=True) if None in values}
+    for name, text in texts.items():
         scores = _held_out_scores(plain, text, dealt, tables, class_ids)
-        columns.append(SampleColumn(text.column, "fixed", scores[np.array(turns, int) - 1]))
-    places = {feature.column: index for index, feature in enumerate(features)}
-    columns.sort(key=lambda column: places[column.name])
+        columns.append(SampleColumn(name, "fixed", scores[np.array(turns, int) - 1]))
+    columns.sort(key=lambda column: int(column.name))
     return Drawn(
         ordered,
         np.array([classes[label].weight for label in ordered]),
@@ -76,18 +73,25 @@ def draw(
     )
 
 
-def _column(feature: Feature, values: Sequence[Any]) -> SampleColumn:
-    if isinstance(feature, Categorical):
-        codes = {level: code for code, level in enumerate(sorted(set(values) - {None}))}
-        return SampleColumn(
-            feature.column, "categorical", np.array([codes.get(v, -1) for v in values])
-        )
-    kind: Any = feature.kind
-    return SampleColumn(feature.column, kind, np.array(values, float))
+def _expression(dialect: Dialect, read: Input, value: Value) -> str:
+    """A level, or a number that is not yet cut into bins."""
+    if isinstance(read.transform, Number):
+        return str(dialect.sql.finite(dialect.number(value)))
+    key = read.transform.apply(dialect, value, read.family)
+    assert isinstance(key, Key)
+    return str(dialect.sql.level(key.sql, key.family))
+
+
+def _column(name: str, read: Input, values: Sequence[Any]) -> SampleColumn:
+    if isinstance(read.transform, Number):
+        kind: Any = read.transform.kind
+        return SampleColumn(name, kind, np.array(values, float))
+    codes = {level: code for code, level in enumerate(sorted(set(values) - {None}))}
+    return SampleColumn(name, "categorical", np.array([codes.get(v, -1) for v in values]))
 
 
 def _held_out_scores(
-    plain: Definition, text: Text, dealt: Dealt, tables: Tables, class_ids: dict[str, int]
+    plain: Definition, text: Feature, dealt: Dealt, tables: Tables, class_ids: dict[str, int]
 ) -> Array:
     """By turn and class: a text's log-likelihood under a model that has not seen the row."""
     rows, options = dealt.rows, replace(plain.options, priors="uniform")
