@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 demo: $(VENV)/demo-installed
 	@$(BIN)/nbsql demo
 
-# An engine that is not installed is skipped. With NBSQL_REQUIRE_ENGINES=1 it is a failure.
+# On DuckDB and SQLite. For the other engines, see "Testing on each engine" in docs/engines.md.
 test: $(VENV)/dev-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup $(ARGS)
 

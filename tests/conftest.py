@@ -9,7 +9,7 @@ import pytest
 import nbsql
 from tests.support import backends, servers
 
-ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite,postgresql,mariadb,spark").split(",")
+ENGINES = os.environ.get("NBSQL_TEST_ENGINES", "duckdb,sqlite").split(",")
 
 # Tiny tables gain nothing from compiled code or many partitions.
 QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=512m"
@@ -34,33 +34,42 @@ STRICT_MYSQL = (
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "engines(*names, but=[]): the engines that a test runs on")
+    for marker in (
+        "engines(*names): the engines that a test is about. mariadb includes mysql",
+        "gap(engine, reason, run=True): what nbsql cannot do on this engine, an expected failure",
+        "slow_on_spark: takes Spark only when no other engine is chosen",
+    ):
+        config.addinivalue_line("markers", marker)
     config.addinivalue_line("filterwarnings", "ignore:PySpark does not yet fully support pandas")
 
 
 def pytest_generate_tests(metafunc):
     if "engine" not in metafunc.fixturenames:
         return
-    marker = metafunc.definition.get_closest_marker("engines") or pytest.mark.engines
-    wanted = [
-        name
-        for name in ENGINES
-        for alias in [name.replace("mysql", "mariadb")]
-        if (not marker.args or alias in marker.args) and alias not in marker.kwargs.get("but", [])
-    ]
+    marker = metafunc.definition.get_closest_marker("engines")
+    named = set(marker.args if marker else ENGINES)
+    wanted = [name for name in ENGINES if {name, name.replace("mysql", "mariadb")} & named]
     # One worker starts Spark, and takes all of its tests.
     group = {"spark": [pytest.mark.xdist_group("spark")]}
     metafunc.parametrize("engine", [pytest.param(e, marks=group.get(e, [])) for e in wanted])
 
 
 def pytest_collection_modifyitems(config, items):
+    engines = {
+        item: item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
+        for item in items
+    }
     # A test for none of the chosen engines would be listed as skipped.
-    def has_no_engine(item):
-        engine = item.callspec.params.get("engine", "") if hasattr(item, "callspec") else ""
-        return not isinstance(engine, str)
-
-    config.hook.pytest_deselected(items=[item for item in items if has_no_engine(item)])
-    items[:] = [item for item in items if not has_no_engine(item)]
+    config.hook.pytest_deselected(items=[i for i in items if not isinstance(engines[i], str)])
+    items[:] = [item for item in items if isinstance(engines[item], str)]
+    for item in items:
+        for gap in item.iter_markers("gap"):
+            engine, reason = gap.args
+            if engines[item] == engine:
+                item.add_marker(pytest.mark.xfail(reason=reason, strict=True, **gap.kwargs))
+        is_slow = engines[item] == "spark" and item.get_closest_marker("slow_on_spark")
+        if is_slow and len(ENGINES) > 1:
+            item.add_marker(pytest.mark.skip("slow: it runs with NBSQL_TEST_ENGINES=spark"))
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -94,7 +94,7 @@ def test_random_tables(backend, db, seed):
     check_random_table(backend, db, seed)
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 @pytest.mark.parametrize("seed", range(4, 24))
 def test_more_random_tables(backend, db, seed):
     check_random_table(backend, db, seed)
@@ -150,7 +150,6 @@ def test_no_value_makes_the_query_fail(backend, db):
         assert_like_oracle(result, oracle, as_dicts(columns, score), tolerance=1e-6)
 
 
-@pytest.mark.engines(but=["spark"])
 def test_precision_does_not_rest_on_the_first_rows(backend, db):
     columns = {"id": "integer", "x": "double", "flag": "integer", "y": "text"}
     rows = [[n, None, 0, "AB"[n % 2]] for n in range(5_000)]
@@ -163,7 +162,6 @@ def test_precision_does_not_rest_on_the_first_rows(backend, db):
     assert_like_oracle(result, Oracle(rows, "y", model.features), rows[5_000:])
 
 
-@pytest.mark.engines(but=["spark"])
 @pytest.mark.parametrize(("scale", "word"), [(1e200, "large"), (1e-200, "small")])
 def test_a_variance_that_no_double_holds_is_refused(backend, db, scale, word):
     backend.create("t", {"x": "double", "y": "text"}, [[n * scale, "AB"[n > 2]] for n in range(6)])

@@ -70,7 +70,7 @@ def test_the_demo_runs_twice_in_a_file_of_its_own_and_its_suggestions_work(train
     assert query(f"SELECT COUNT(*) FROM {view}", "nbsql-demo.duckdb")[0][0] > 0
 
 
-@pytest.mark.engines(but=["spark"])  # tests/test_spark.py reaches it through Spark Connect
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb")  # test_spark.py has Spark's
 def test_the_life_of_a_model(backend):
     def command(line):
         with backend.released():

@@ -19,7 +19,7 @@ from tests.support.processes import (
 )
 from tests.support.samples import assert_same_rows, by_id, mixed
 
-pytestmark = pytest.mark.engines(but=["spark"])
+pytestmark = pytest.mark.gap("spark", "it has no transactions or locks", run=False)
 
 # Statements that change something lasting.
 WRITES = r"(?:CREATE (?!TEMP)|ALTER|RENAME|INSERT|UPDATE|DELETE|DROP (?!TEMP))(?![^\n]*_scratch_)"

@@ -60,7 +60,7 @@ def test_a_callers_duckdb_keeps_its_pending_rows():
     assert connection.sql("FROM duckdb_tables() WHERE temporary").fetchall() == []
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it has no transactions", run=False)
 def test_a_callers_sqlalchemy_transaction_is_theirs_to_end(backend, db):
     db.train("m", backend.create("t", *mixed(40)), target="y").predict("t").to_view("scores")
     with sa.create_engine(backend.url, poolclass=sa.NullPool).connect() as connection:
@@ -82,7 +82,7 @@ def test_a_callers_sqlalchemy_transaction_is_theirs_to_end(backend, db):
     assert [(model.name, model.version) for model in db.models()] == [("m", 1)]
 
 
-@pytest.mark.engines(but=["spark", "duckdb"])
+@pytest.mark.engines("sqlite", "postgresql", "mariadb")  # those with a SQLAlchemy driver
 @pytest.mark.parametrize("options", [{}, {"isolation_level": "AUTOCOMMIT"}])
 def test_work_on_an_idle_connection_is_committed(backend, db, options):
     backend.create("t", *COLOURS)
@@ -95,7 +95,7 @@ def test_work_on_an_idle_connection_is_committed(backend, db, options):
         assert len(backend.query("SELECT * FROM scored")) == 4
 
 
-@pytest.mark.engines(but=["sqlite"])
+@pytest.mark.gap("sqlite", "its schemas are attached files, which a view cannot read")
 def test_a_schema_holds_the_model_tables(backend):
     schema = f"Home_{getattr(backend, 'schema', '')}" if backend.name != "duckdb" else "test"
     backend.create("t", *COLOURS)

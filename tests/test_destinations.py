@@ -26,7 +26,7 @@ def test_our_table_is_refilled(backend, model):
     assert len(backend.query("SELECT * FROM on_top")) == 45
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it has no indexes")
 def test_a_refilled_table_keeps_its_index_as_classes_change(backend, db, model):
     model.predict("t", keep="id").to_table("scored")
     backend.execute("CREATE UNIQUE INDEX one_per_id ON scored (id)")
@@ -58,7 +58,6 @@ def test_nothing_of_the_users_is_replaced_unasked(backend, model):
         assert len(backend.query("SELECT * FROM mine")) == 40
 
 
-@pytest.mark.engines(but=["spark"])
 def test_a_table_made_again_by_the_user_is_theirs(backend, model):
     model.predict("t").to_table("scored")
     backend.execute("DROP TABLE scored")
@@ -67,7 +66,7 @@ def test_a_table_made_again_by_the_user_is_theirs(backend, model):
         model.predict("t").to_table("scored")
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it cannot update rows")
 def test_in_place_writes_only_what_changed(backend, model):
     backend.insert("t", [[0, None, None, None]] * 2)
     expected = model.predict("t").rows()
@@ -89,14 +88,14 @@ def test_in_place_writes_only_what_changed(backend, model):
     assert list(model.features) == ["c", "x"]
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it cannot update rows")
 def test_in_place_tells_levels_apart_exactly(backend, db):
     backend.create("t", COLOURS[0], [["a", "A"], ["A", "B"], ["a ", "C"], ["", "D"], [None, "A"]])
     db.train("m", "t", target="y", priors="uniform").predict_in_place("t")
     assert backend.column("SELECT COUNT(*) FROM t WHERE predicted_y = y") == [5]
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it cannot update rows")
 def test_in_place_changes_nothing_when_refused(backend, model):
     backend.create(
         "theirs", {"c": "text", "x": "double", "predicted_y": "text"}, [["p", 1, "mine"]]

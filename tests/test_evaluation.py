@@ -38,10 +38,8 @@ def scored(model, source):
     return actual, predicted, np.array([probabilities(row) for row in rows])
 
 
-@pytest.mark.parametrize("classes", ["AB", "ABC"])
+@pytest.mark.parametrize("classes", [pytest.param("AB", marks=pytest.mark.slow_on_spark), "ABC"])
 def test_figures_equal_scikit_learn(backend, db, classes):
-    if backend.name == "spark" and classes == "AB":
-        pytest.skip("Spark runs the same queries with three classes")
     columns, rows = mixed(150, classes)
     backend.create("t", columns, [*rows, [150, "p", 1.0, None]])
     model = db.train("m", "t", target="y")
@@ -78,7 +76,7 @@ def test_figures_equal_scikit_learn(backend, db, classes):
     assert [row["gain"] for row in deciles] == pytest.approx(tied.sum(axis=1).cumsum() / is_b.sum())
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 def test_many_classes_and_views(backend, db):
     classes = [f"k{number:02}" for number in range(55)]
     columns, rows = mixed(600, classes)
@@ -113,7 +111,7 @@ def test_a_label_that_the_model_never_saw_is_a_miss(memory):
     assert last == {"class": 7.5, "precision": 0, "recall": 0, "f1": 0, "support": 2}
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 def test_a_fold_for_each_row_equals_leaving_each_out(backend, db):
     columns, rows = mixed(12)
     rows = [[n, c, n * 7 % 5 + n / 9, "ABC"[n % 3]] for n, c, _, _ in rows]

@@ -27,10 +27,15 @@ def shown(value):
     return None if value is None else str(value).removesuffix(".0")
 
 
-@pytest.mark.parametrize(("classes", "subject"), [("AB", "B"), ("ABCD", None), ("ABCD", "C")])
+@pytest.mark.parametrize(
+    ("classes", "subject"),
+    [
+        ("ABCD", None),
+        pytest.param("AB", "B", marks=pytest.mark.slow_on_spark),
+        pytest.param("ABCD", "C", marks=pytest.mark.slow_on_spark),
+    ],
+)
 def test_evidence_and_reasons(backend, db, classes, subject):
-    if backend.name == "spark" and subject:
-        pytest.skip("Spark runs the same queries for the predicted class")
     columns, rows = mixed(50, classes)
     model = db.train("m", backend.create("t", columns, rows), target="y")
     dicts = as_dicts(columns, rows)
@@ -58,7 +63,7 @@ def test_evidence_and_reasons(backend, db, classes, subject):
             assert got == [*reasons, None, None, None][:3]
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "planning hundreds of features takes minutes", run=False)
 def test_wide_models_explain_and_views_follow(backend, db):
     names = [f"f{number}" for number in range(120)]
     rows = [[*(y if n > 110 else "same" for n in range(120)), y] for y in "AABBC"]
@@ -159,7 +164,6 @@ def test_thresholds_and_costs_decide(backend, db, plan):
             assert row["predicted_y_probability"] == pytest.approx(shares[choose(shares)])
 
 
-@pytest.mark.engines(but=["spark"])
 def test_views_and_tables_keep_their_rule(backend, db):
     model = db.train("m", backend.create("t", *COLOURS), target="y")
     model.predict("t", threshold={"B": 5 / 14}).to_view("scores")

@@ -32,7 +32,7 @@ def test_a_model_from_duckdb_scores_anywhere(backend, memory, keep):
     assert backend.tables() == {"t"}
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 def test_an_export_outlives_its_model_and_runs_in_duckdb(backend, db):
     classes = list(range(60))
     columns, rows = mixed(240, classes)

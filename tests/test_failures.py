@@ -86,7 +86,7 @@ def _in_a_long_statement(backend, *arguments):
             yield process, _stuck_session(backend)
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb")  # those with a URL
 @pytest.mark.parametrize(
     "arguments",
     [("retrain", "m", ENDLESS), ("predict", "m", ENDLESS, "--output", "out.csv")],

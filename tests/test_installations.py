@@ -104,10 +104,12 @@ def test_a_postgresql_replica_scores_and_evaluates(backend, db, expected):
             replica.model("m").update(ROWS)
 
 
-@pytest.mark.parametrize("name", ["mariadb", "strict_mysql"])
+@pytest.mark.engines("mariadb")
 @pytest.mark.parametrize("rights", ["SELECT", "SELECT, CREATE TEMPORARY TABLES"])
-def test_a_read_only_mysql_scores_and_evaluates(server, name, rights, expected):
-    with closing(backends.MySQL(name, server(name))) as backend:
+def test_a_read_only_mysql_scores_and_evaluates(engine, server, rights, expected):
+    with closing(
+        backends.MySQL(engine, server(engine.replace("mysql", "strict_mysql")))
+    ) as backend:
         with nbsql.connect(backend.database) as db:
             folds = db.train("m", backend.create("t", *mixed(60)), target="y").evaluate().rows()
         user = f"reader_{backend.schema}"
@@ -122,11 +124,12 @@ def test_a_read_only_mysql_scores_and_evaluates(server, name, rights, expected):
 
 
 @pytest.fixture
-def strict(server):
+def strict(engine, server):
     with closing(backends.MySQL("mysql", server("strict_mysql"))) as backend:
         yield backend
 
 
+@pytest.mark.engines("mysql")
 def test_mysql_9_with_azures_defaults_and_safe_updates(strict, expected):
     assert strict.column("SELECT VERSION()")[0].startswith("9.")
     strict.create("Customers", *mixed(60))
@@ -139,6 +142,7 @@ def test_mysql_9_with_azures_defaults_and_safe_updates(strict, expected):
         ).one() == (1, 2)
 
 
+@pytest.mark.engines("mysql")
 def test_mysql_without_myisam_trains_on_a_wide_table(strict):
     rows = [
         {
@@ -154,6 +158,7 @@ def test_mysql_without_myisam_trains_on_a_wide_table(strict):
         assert_same_rows(found.rows(), wanted.rows())
 
 
+@pytest.mark.engines("mysql")
 def test_mysqls_own_certificate_passes_verify_ca(strict):
     authority = Path(*strict.column("SELECT @@datadir"), "ca.pem")
     url = sa.make_url(f"{strict.url}?ssl-mode=VERIFY_CA&ssl-ca={authority}")
@@ -163,7 +168,8 @@ def test_mysqls_own_certificate_passes_verify_ca(strict):
     assert not arguments["ssl"].verify_flags & ssl.VERIFY_X509_STRICT  # Python 3.13's default
 
 
-def test_an_old_server_is_refused(server):
+@pytest.mark.engines("postgresql")
+def test_an_old_server_is_refused(engine, server):
     with pytest.raises(nbsql.NbsqlError, match=r"PostgreSQL 13\.\d+, and nbsql needs 14 or later"):
         nbsql.connect(server("old_postgresql"))
 

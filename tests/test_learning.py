@@ -80,7 +80,6 @@ def test_stored_updates_keep_that_precision(memory):
     assert_like_oracle(model.predict(rows).rows(), Oracle(rows, "y", KINDS), rows)
 
 
-@pytest.mark.engines(but=["spark"])
 def test_a_retried_job_does_not_count_twice(backend, db):
     columns, rows = mixed(30)
     model = db.train("m", backend.create("t", columns, rows), target="y")
@@ -132,7 +131,7 @@ def test_types_widen_to_hold_new_labels_and_levels(backend, db):
     assert model.predict([{"n": 1.5}]).rows()[0]["predicted_y"] == "c"
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it has no locks, so only one may write", run=False)
 def test_updates_at_once_lose_nothing(backend, db):
     db.train("m", backend.create("t", *mixed(40)), target="y")
 

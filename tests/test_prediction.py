@@ -47,7 +47,6 @@ def test_a_source_may_share_names_with_the_query(backend, db):
         assert rows[0]["probability_A"] == pytest.approx(27 / 32)
 
 
-@pytest.mark.engines(but=["spark"])
 def test_the_sql_reads_the_model_tables_and_fails_once_they_are_gone(backend, db):
     model = db.train("m", backend.create("t", *COLOURS), target="y")
     queries = {plan: model.predict("t", plan=plan).sql for plan in PLANS}
@@ -103,7 +102,6 @@ def test_bad_input_is_explained(colours, options, message):
         colours.predict(**{"source": as_dicts(*mixed(3))} | options)
 
 
-@pytest.mark.engines(but=["spark"])
 @pytest.mark.parametrize(
     ("kind", "trained", "scored"),
     [
@@ -126,7 +124,6 @@ def test_a_changed_type_is_matched_where_that_is_certain(db, kind, trained, scor
     assert expected[0] > 0.6
 
 
-@pytest.mark.engines(but=["spark"])
 @pytest.mark.parametrize(
     ("trained", "scored"),
     [

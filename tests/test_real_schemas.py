@@ -17,8 +17,6 @@ import pytest
 from tests.support.processes import before_each_statement, repeating
 from tests.support.samples import COLOURS, PLANS, assert_same_rows, by_id, mixed
 
-pytestmark = pytest.mark.engines(but=["spark"])
-
 UUIDS = tuple(f"'{uuid.UUID(int=number)}'" for number in (1, 2))
 DAYS = "'2026-01-02'", "'2026-03-04'"
 TIMES = "'2026-01-02 03:04:05.678'", "'2026-03-04 05:06:07'"
@@ -57,6 +55,7 @@ TYPES = {
     "mysql": MYSQL,
 }
 """Each engine's columns, with a type, a value for class A and a value for class B."""
+with_types = pytest.mark.engines(*TYPES)  # test_spark.py has Spark's
 
 
 @pytest.fixture
@@ -83,6 +82,7 @@ def same_in_sql(backend, table, first, second):
     return backend.column(f"SELECT COUNT(*) FROM {joined} WHERE {left} = {right}")[0]
 
 
+@with_types
 def test_kinds_are_inferred_from_types(backend, db, columns):
     model = db.train("m", "t", target="y")
     kinds = dict.fromkeys(["amount", "ratio", "big"], "numeric")
@@ -94,6 +94,7 @@ def test_kinds_are_inferred_from_types(backend, db, columns):
         assert f'"{name}"' in " ".join(model.notes)
 
 
+@with_types
 def test_any_type_can_be_a_level(backend, db, columns):
     model = db.train("m", "t", target="y", features=columns, categorical=columns, alpha=50)
     # Each column multiplies the odds of A, which begin at 3 to 2, by the same ratio.
@@ -107,6 +108,7 @@ def test_any_type_can_be_a_level(backend, db, columns):
     assert found == pytest.approx([max(each, 1) / (1 + each) for each in odds], abs=1e-9)
 
 
+@with_types
 def test_a_label_keeps_its_type(backend, db, columns):
     wrong = []
     if backend.name == "sqlite":  # a BLOB comes back as the text X'01FE'
@@ -125,6 +127,7 @@ def test_a_label_keeps_its_type(backend, db, columns):
     assert wrong == []
 
 
+@with_types
 def test_passengers_arrive_unchanged_in_views_and_tables(backend, db, columns):
     model = db.train("m", "t", target="y", features="code")
     source = by_id(backend.query("SELECT * FROM t"))
@@ -139,6 +142,7 @@ def test_passengers_arrive_unchanged_in_views_and_tables(backend, db, columns):
             assert [{name: row[name] for name in source[0]} for row in by_id(rows)] == source
 
 
+@with_types
 def test_passengers_arrive_in_frames_and_files(backend, db, columns):
     result = db.train("m", "t", target="y", features="code").predict("t")
     for name in ("out.parquet", "out.csv", "out.json", "out.xlsx"):
@@ -202,11 +206,11 @@ def test_a_frame_of_rich_types_is_loaded(backend, db):
     assert (str(first["day"]), str(first["moment"])) == ("2026-01-02", "2026-01-02 03:04:05")
 
 
+@pytest.mark.gap("sqlite", "its schemas are attached files, which a view cannot read")
+@pytest.mark.gap("spark", "its tables' names cannot hold spaces")
 def test_mixed_case_names_in_another_schema(backend, db):
     schema = f"Sales_{getattr(backend, 'schema', '')}"
     home = backend.quote(schema)
-    if backend.name == "sqlite":
-        pytest.skip("its schemas are attached files, which a view cannot read")
     backend.execute(f"CREATE SCHEMA {home}")
     backend.create("t", {"Shoe Colour": "text", "Bought": "text"}, COLOURS[1])
     backend.execute(f"CREATE TABLE {home}.{backend.quote('Order Lines')} AS SELECT * FROM t")
@@ -259,6 +263,7 @@ PARTITIONED = {
 }
 
 
+@pytest.mark.gap("spark", "it cannot update rows")
 @pytest.mark.parametrize("partitioned", [False, True], ids=["keyless", "partitioned"])
 def test_in_place_while_other_rows_are_updated(backend, db, partitioned):
     making = PARTITIONED.get(backend.name.replace("mysql", "mariadb"))

@@ -40,7 +40,7 @@ def test_case(backend, db, case):
             assert probabilities(row) == pytest.approx(expected, abs=case["tolerance"])
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 @pytest.mark.parametrize("example", PUBLISHED, ids=lambda example: example["name"])
 def test_published_example(db, example):
     rows = [

@@ -106,7 +106,7 @@ def test_a_report_on_each_engine(backend, db, memory):
     assert f"C {statistics.mean(xs):.4g} ± {statistics.pstdev(xs):.4g}" in text(page.features["x"])
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.slow_on_spark
 @pytest.mark.parametrize("classes", [2, 77])
 def test_without_a_source_it_cross_validates_once(backend, db, classes, caplog):
     backend.create("t", *mixed(400, [f"k{n}" for n in range(classes)]))

@@ -27,12 +27,13 @@ def test_a_date_matches_its_midnight(backend, db):
     assert len(model.evaluate([{"d": days[0], "y": "unknown"}], by="confusion").rows()) == 1
 
 
-@pytest.mark.engines(but=["spark"])
 def test_times_are_exported_in_one_spelling(backend, memory):
     times = ["2020-01-10 00:00:00", "2020-01-10 10:20:30", "2020-01-10 10:20:30.500000"]
     rows = [{"id": n, "t": datetime.datetime.fromisoformat(t), "y": n} for n, t in enumerate(times)]
     model = memory.train("m", rows, target="y", categorical="t")
     kind = "DATETIME(6)" if backend.mark == "`" else "TIMESTAMP"
+    if backend.name == "spark":
+        kind, times = "TIMESTAMP_NTZ", [row["t"] for row in rows]
     backend.create("t", {"id": "integer", "t": kind}, [*enumerate(times)])
     got = backend.query(model.export_sql("t", dialect=backend.name, keep="id"))
     assert_same_rows(by_id(got), model.predict(rows, keep="id").rows())

@@ -4,7 +4,7 @@ import csv
 import json
 import random
 import re
-from contextlib import closing, nullcontext
+from contextlib import closing, contextmanager, nullcontext
 from decimal import Decimal
 from operator import methodcaller
 from pathlib import Path
@@ -15,7 +15,15 @@ import pytest
 import nbsql
 from tests.support.oracle import Oracle
 from tests.support.processes import NBSQL, assert_fails_briefly, finished, killed, repeating
-from tests.support.samples import PLANS, as_dicts, assert_like_oracle, by_id, mixed, probabilities
+from tests.support.samples import (
+    PLANS,
+    as_dicts,
+    assert_like_oracle,
+    assert_same_rows,
+    by_id,
+    mixed,
+    probabilities,
+)
 from tests.support.servers import free_port
 
 pytestmark = pytest.mark.engines("spark")
@@ -33,21 +41,26 @@ def operators_above(plan, table):
     return paths
 
 
-def physical_plans(backend, model):
-    session = backend.database
-    # Otherwise the source is so small that Spark would broadcast anything.
-    settings = {"spark.sql.autoBroadcastJoinThreshold": "-1", "spark.sql.shuffle.partitions": "8"}
+@contextmanager
+def configured(session, settings):
     usual = {name: session.conf.get(name) for name in settings}
     try:
         for name, value in settings.items():
             session.conf.set(name, value)
+        yield
+    finally:
+        for name, value in usual.items():
+            session.conf.set(name, value)
+
+
+def physical_plans(backend, model):
+    # Otherwise the source is so small that Spark would broadcast anything.
+    settings = {"spark.sql.autoBroadcastJoinThreshold": "-1", "spark.sql.shuffle.partitions": "8"}
+    with configured(backend.database, settings):
         return {
             plan: backend.column(f"EXPLAIN {model.predict('t', plan=plan).sql}")[0]
             for plan in PLANS
         }
-    finally:
-        for name, value in usual.items():
-            session.conf.set(name, value)
 
 
 def assert_broadcast_and_unshuffled(plans):
@@ -90,6 +103,27 @@ def test_many_categorical_features_take_few_joins(backend, db):
     assert_broadcast_and_unshuffled(plans)
     for plan in plans.values():
         assert sum("Join" in name for name in operators_above(plan, "t")[0]) < 10
+
+
+def test_with_code_generation_and_adaptive_plans(backend, db, memory):
+    # As users run it, but code that does not compile is an error instead of being interpreted.
+    settings = {
+        "spark.sql.codegen.wholeStage": "true",
+        "spark.sql.codegen.factoryMode": "CODEGEN_ONLY",
+        "spark.sql.codegen.fallback": "false",
+        "spark.sql.adaptive.enabled": "true",
+    }
+    columns, rows = mixed(60, "ABC")
+    columns, rows = columns | {"body": "text"}, [[*r, f"word{r[0] % 4} {r[-1]}x"] for r in rows]
+    dicts = as_dicts(columns, rows)
+    twin = memory.train("m", dicts, target="y", text="body")
+    with configured(backend.database, settings):
+        model = db.train("m", backend.create("t", columns, rows), target="y", text="body")
+        assert "WholeStageCodegen" in backend.column("EXPLAIN CODEGEN SELECT id + 1 FROM t")[0]
+        for plan in PLANS:
+            found = by_id(model.predict("t", plan=plan, reasons=1).rows())
+            assert_same_rows(found, twin.predict(dicts, reasons=1).rows())
+        assert_same_rows(model.evaluate("t").rows(), twin.evaluate(dicts).rows())
 
 
 def test_a_dataframe_is_a_source(backend, db, memory):

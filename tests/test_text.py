@@ -97,7 +97,6 @@ def test_explanations_name_the_words_that_decided(backend, db):
     assert body["evidence"] + prior["evidence"] == pytest.approx(math.log(odds))
 
 
-@pytest.mark.engines(but=["spark"])
 def test_sentences_are_inferred_and_names_and_codes_are_not(backend, db):
     generator = random.Random(0)
     rows = [
@@ -112,7 +111,7 @@ def test_sentences_are_inferred_and_names_and_codes_are_not(backend, db):
     ]
     backend.create("t", dict.fromkeys(["body", "name", "code", "c", "y"], "text"), rows)
     model = db.train("m", "t", target="y")
-    if backend.name in ("duckdb", "postgresql"):
+    if backend.name in ("duckdb", "postgresql", "spark"):
         assert model.features == {"body": "text", "c": "categorical"}
         assert any('Read "body" as text' in note for note in model.notes)
     else:

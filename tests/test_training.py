@@ -46,7 +46,7 @@ def test_kinds_are_inferred_and_skips_are_noted(backend, db):
         )
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it has no primary keys")
 def test_a_key_and_a_date_are_skipped_unless_named(backend, db):
     columns = {"code": "INTEGER PRIMARY KEY", "day": "DATE", "c": "text", "y": "text"}
     backend.create(
@@ -111,7 +111,6 @@ def test_each_source_gives_the_same_rows_in_order(memory, convert):
     assert_same_rows(result, [{name: row[name] for name in result[0]} for row in expected])
 
 
-@pytest.mark.engines(but=["spark"])
 def test_sqlalchemy_tables_and_selects(backend, db):
     backend.create("t", COLOURS[0], [*COLOURS[1], ["50%", "C"]])
     table = sa.table("t", sa.column("c"), sa.column("y"))

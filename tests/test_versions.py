@@ -51,7 +51,6 @@ def test_the_life_of_a_model(backend, db, model):
     assert backend.column("SELECT COUNT(*) FROM nbsql_value_counts") == [0]
 
 
-@pytest.mark.engines(but=["spark"])
 def test_only_the_current_and_previous_versions_are_kept(backend, db, model):
     with pytest.raises(nbsql.NbsqlError, match="no earlier version"):
         model.rollback()
@@ -64,7 +63,7 @@ def test_only_the_current_and_previous_versions_are_kept(backend, db, model):
     assert model.summary()["views"] == "scores"
 
 
-@pytest.mark.engines(but=["spark"])
+@pytest.mark.gap("spark", "it cannot update rows")
 def test_new_source_columns_are_adopted_by_neither_model_nor_view(backend, model):
     backend.execute(
         "ALTER TABLE t ADD COLUMN extra INTEGER", "UPDATE t SET extra = id % 3, x = x + 1"
@@ -75,7 +74,6 @@ def test_new_source_columns_are_adopted_by_neither_model_nor_view(backend, model
     assert "extra" in assert_view_is_current(backend, model)[0]
 
 
-@pytest.mark.engines(but=["spark"])
 @pytest.mark.parametrize(
     ("select", "target", "message"),
     [
@@ -98,7 +96,6 @@ def test_training_that_would_break_a_view_changes_nothing(
     assert db.train("m", f"SELECT {select} FROM t", target=target).version == 2
 
 
-@pytest.mark.engines(but=["spark"])
 def test_a_view_that_the_user_took_over_is_left_alone(backend, db, model):
     backend.execute("DROP VIEW scores", "CREATE VIEW scores AS SELECT 1 AS mine")
     db.train("m", "t", target="y", alpha=2)
@@ -106,7 +103,6 @@ def test_a_view_that_the_user_took_over_is_left_alone(backend, db, model):
     assert backend.query("SELECT * FROM scores") == [{"mine": 1}]
 
 
-@pytest.mark.engines(but=["spark"])
 def test_a_view_follows_the_model_that_made_it_last(backend, db, model):
     other = db.train("other", "t", target="y", features="c")
     other.predict("t").to_view("scores", replace=True)
@@ -136,12 +132,16 @@ def test_data_in_memory_can_be_neither_viewed_nor_read_again(memory):
         memory.drop("n")
 
 
-@pytest.mark.engines(but=["spark"])
 def test_the_store_has_its_own_revision_and_refuses_a_newer_one(backend, db):
     backend.create("alembic_version", {"version_num": "text"}, [["theirs"]])
     db.train("m", backend.create("t", *COLOURS), target="y")
     assert backend.column("SELECT * FROM alembic_version") == ["theirs"]
-    backend.execute("UPDATE nbsql_alembic_version SET version_num = '9999'")
+    backend.execute(
+        "TRUNCATE TABLE nbsql_alembic_version"
+        if backend.name == "spark"
+        else "DELETE FROM nbsql_alembic_version",
+        "INSERT INTO nbsql_alembic_version VALUES ('9999')",
+    )
     for use in (db.models, lambda: db.train("n", "t", target="y")):
         with pytest.raises(nbsql.NbsqlError, match=r"newer release.*Upgrade nbsql"):
             use()

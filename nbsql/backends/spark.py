@@ -142,10 +142,13 @@ class _Scratch(Scratch):
         pyarrow = require("pyarrow", extra="spark")
         names = [f"c{index}" for index in range(len(types))]
         cells = list(zip(*rows, strict=True)) or [() for _ in names]
-        arrays = [
-            pyarrow.array(column, None if any(v is not None for v in column) else pyarrow.string())
-            for column in cells
-        ]
+        arrays = []
+        for column in cells:
+            # Arrow infers no type for NULLs alone, or for whole numbers beyond 64 bits.
+            is_wide = any(isinstance(v, int) and abs(v) >= 2**63 for v in column)
+            is_text = is_wide or all(v is None for v in column)
+            texts = (None if v is None else str(v) for v in column)
+            arrays.append(pyarrow.array(texts, "string") if is_text else pyarrow.array(column))
         frame = self.backend.driver.session.createDataFrame(pyarrow.table(arrays, names=names))
         return frame.selectExpr(*(f"CAST({n} AS {t})" for n, t in zip(names, types, strict=True)))
 

@@ -1,4 +1,4 @@
-"""The ways in which a cell's text may be spelled. sql/files/survey.sql tells them apart."""
+"""The ways in which a cell's text may be spelled. sql/sources/files/survey.sql tells them apart."""
 
 MARKERS = ("NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "NaN", "nan", "?", "\\N")
 """Missing in any column."""
