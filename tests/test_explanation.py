@@ -170,8 +170,11 @@ def test_views_and_tables_keep_their_rule(backend, db):
     labels = "SELECT DISTINCT c, predicted_y FROM {} ORDER BY c"
     wanted = [{"c": "blue", "predicted_y": "B"}, {"c": "red", "predicted_y": "A"}]
     assert backend.query(labels.format("scores")) == wanted
-    model.predict_in_place("t", costs={"B": {"A": 2}})
-    assert backend.query(labels.format("t")) == wanted
+    model.predict("t", costs={"B": {"A": 2}}).to_table("scored")
+    assert backend.query(labels.format("scored")) == wanted
+    if backend.name != "spark":  # which cannot update rows
+        model.predict_in_place("t", costs={"B": {"A": 2}})
+        assert backend.query(labels.format("t")) == wanted
     model.retrain("SELECT * FROM t UNION ALL SELECT * FROM t WHERE c = 'blue'")
     assert backend.query(labels.format("scores")) == wanted
     model.retrain("SELECT * FROM t WHERE y = 'A'")
