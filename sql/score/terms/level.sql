@@ -21,7 +21,11 @@ SELECT {% for input in term.inputs %}{{ input.stored_key }} AS {{ input.stored }
             AND {{ sql.same_level("level", term.inputs[0].level) }}{% if class %} AND class_id = {{ class }}{% endif %}
 
 {% endif %}
-        GROUP BY {% for input in term.inputs %}{{ input.stored }}{{ ", " if not loop.last }}{% endfor %}{{ ", class_id" if by_class }}
+{% if columns == number %}
+            AND class_id = 0
+{%- else %}
+        GROUP BY {{ term.inputs | map(attribute="stored") | join(", ") }}{{ ", class_id" if by_class }}
+{%- endif %}
 {%- endset %}
 {{ join }} {{ "LATERAL " if one_by_one }}(
         {{ levels if one_by_one else sql.unique_by(levels, term.inputs | map(attribute="stored") | numbered("{}_key"), by_class) }}
@@ -30,7 +34,8 @@ SELECT {% for input in term.inputs %}{{ input.stored_key }} AS {{ input.stored }
 {%- endmacro %}
 
 {% set of_one_class = "MAX(log_likelihood) AS log_likelihood" %}
-{% set number = "MAX(level_id) AS level_id" %}
+{# Every class has the same number for a level, so this needs no grouping, which is slow to start. #}
+{% set number = "level_id" %}
 
 {# A column for each class but the first: its log-likelihood less the first's. #}
 {% macro odds(others) -%}

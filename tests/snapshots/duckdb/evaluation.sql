@@ -94,22 +94,22 @@ nbsql_vectors_1 AS (
         ] AS _powers,
     FROM nbsql_inputs AS r
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
+        SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
-        GROUP BY level
+            AND class_id = 0
     ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT CAST(level AS BIGINT) AS level_key, MAX(level_id) AS level_id
+        SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
-        GROUP BY level
+            AND class_id = 0
     ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
-        SELECT level AS level_key, MAX(level_id) AS level_id
+        SELECT level AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
-        GROUP BY level
+            AND class_id = 0
     ) AS f1_plan ON f1_plan.level_key = r._f1_plan
 ),
 nbsql_scores AS (
