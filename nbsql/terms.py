@@ -40,6 +40,8 @@ class Quadratic:
 
     number: str
     """A double, which may be NaN or infinite."""
+    unchecked: str
+    """Quicker to read, and the same wherever it lies between two numbers."""
 
 
 @dataclass(frozen=True)

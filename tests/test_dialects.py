@@ -15,6 +15,10 @@ EXCUSES = {
     "level_map": lambda dialect: dialect.max_lookup_joins is None,
     "struct": lambda dialect: dialect.max_lookup_joins is None,
     "fenced": lambda dialect: "UNION" not in dialect.fence("SELECT 1 FROM t\n"),
+    **dict.fromkeys(
+        ["join_phantoms", "phantom", "seldom_expected"],
+        lambda dialect: dialect.ranks_rows_by != "lateral",
+    ),
 }
 
 

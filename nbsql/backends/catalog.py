@@ -153,6 +153,10 @@ class Catalog(Part):
         files = [file for (file,) in self.backend.fetch(query) if file] if query else []
         return Path(files[0]).resolve() if files else None
 
+    def is_compressed(self, reads: Sequence[Entry]) -> bool:
+        """Whether these tables' texts are kept in dictionaries."""
+        return False
+
     def place(self, table: TableName) -> TableName:
         """The full name that a new table of this name would get."""
         schema = table.schema or self.backend.value(self.sql.current_schema())

@@ -61,7 +61,9 @@ class Number(Transform):
         return Family.BOOLEAN if trained is Family.BOOLEAN else Family.NUMBER
 
     def apply(self, dialect: Dialect, value: Value, trained: Family) -> Key | Quadratic:
-        return Quadratic(dialect.number(value))
+        return Quadratic(
+            dialect.number(value), dialect.sql.unchecked_number(value.sql, value.family)
+        )
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbsql.columns import Column, Family
 from nbsql.definition.features import Feature
@@ -21,6 +21,21 @@ class ClassCount:
 
     def __add__(self, other: "ClassCount") -> "ClassCount":
         return ClassCount(self.rows + other.rows, self.weight + other.weight)
+
+
+class Curve(NamedTuple):
+    """A class's log density for a number: a parabola in (x - origin) / scale."""
+
+    shared: bool
+    """Whether all classes have the same origin and scale."""
+    origin: float
+    scale: float
+    curvature: float
+    slope: float
+    height: float
+    low: float
+    high: float
+    """Values beyond these two count as these."""
 
 
 @dataclass(frozen=True)
@@ -87,8 +102,9 @@ class Version:
     """The labels in their own type."""
     levels: dict[int, int]
     """Feature id to its number of levels, for those that have any."""
-    shared: dict[int, bool]
-    """Feature id to whether its classes share one origin, for numbers that vary."""
+    curves: dict[int, list[Curve]]
+    """Feature id to each class's curve, for numbers that vary. Only the first class's, in a model
+    too large for the pivoted plan."""
     stored_layout: str | None = None
 
     @property
@@ -109,7 +125,8 @@ class Version:
             (feature.kind, feature.settings() | {"alpha": 0, "coefficient": 0})
             for feature in definition.features.values()
         ]
-        shape = [self.labels, definition.label.type, features, [*self.levels], self.shared]
+        shared = {feature_id: each[0].shared for feature_id, each in self.curves.items()}
+        shape = [self.labels, definition.label.type, features, [*self.levels], shared]
         return digest(json.dumps(shape, default=str))
 
 

@@ -46,8 +46,14 @@ class Dialect:
     """Whether the cost lies in the number of operators, which makes it pay to merge lookups
     and to sum numeric terms as one inner product."""
 
-    joins_copy_rows: ClassVar[bool] = False
-    """Whether each join copies the columns of those before it, so that wide ones go last."""
+    has_list_functions: ClassVar[bool] = False
+    """Whether it can compute with a list of scores in each row."""
+
+    pays_for_nulls: ClassVar[bool] = False
+    """Whether arithmetic is much quicker on columns that hold no NULL."""
+
+    fences_copy_rows: ClassVar[bool] = False
+    """Whether a fence costs a copy of every column that passes it."""
 
     raises_on_overflow: ClassVar[bool] = True
     """Whether arithmetic on doubles can fail, where IEEE 754 would give infinity or zero."""
@@ -139,6 +145,10 @@ class Dialect:
     def legal_name(self, name: str) -> str:
         """The nearest column name that the engine takes, length aside."""
         return name.replace("\0", "_")
+
+    def quickest_stage(self, terms: int, classes: int, columns: int) -> int:
+        """How many of these terms a step of the pivoted plan should add, beside these columns."""
+        return terms
 
     def fence(self, select: str) -> str:
         """Keep the planner from pasting these columns' expressions into each of their uses.

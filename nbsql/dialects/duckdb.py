@@ -20,6 +20,8 @@ class DuckDB(Dialect):
     zoned_types = "TIMESTAMP WITH TIME ZONE"
     ranks_rows_by = "lateral_on_number"  # correlating on every input is 20 times slower
     pays_by_operator = True
+    has_list_functions = True
+    pays_for_nulls = True
     raises_on_overflow = False
     tokenizes = True
     savepoints = False

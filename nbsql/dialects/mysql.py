@@ -21,6 +21,7 @@ class MySQL(Dialect):
         Family.NULL: r"NULL",
     }
     zoned_types = r"TIMESTAMP\(6\)"
+    fences_copy_rows = True
     transactional_ddl = False
     max_stages = 25  # MariaDB takes 64 CTEs
     max_name_bytes = 64

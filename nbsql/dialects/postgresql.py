@@ -34,8 +34,9 @@ class PostgreSQL(Dialect):
         return "E" + quoted.replace("\\", "\\\\") if "\\" in text else quoted
 
     def fence(self, select: str) -> str:
-        # OFFSET 0 would also stop filters and parallel workers. A set-returning function does not.
-        return select.replace("SELECT", "SELECT generate_series(1, 1) AS _fence,", 1)
+        # OFFSET 0 would also stop filters and parallel workers. A set-returning function does not,
+        # and this one is folded away once it has done its job.
+        return select.replace("SELECT", "SELECT NULL + generate_series(1, 1) AS _fence,", 1)
 
     def label_column(self, column: Column) -> Column:
         # A view's column cannot change its type, not even from varchar(5) to varchar(10).

@@ -5,6 +5,8 @@ import re
 from nbsql.columns import Family
 from nbsql.dialects.base import Dialect
 
+_MOST_STEPS = 12
+
 
 class Spark(Dialect):
     name = "spark"
@@ -21,7 +23,6 @@ class Spark(Dialect):
     }
     zoned_types = "timestamp"
     fractions_vary = True
-    joins_copy_rows = True
     raises_on_overflow = False
     tokenizes = True
     transactional_ddl = False
@@ -40,6 +41,11 @@ class Spark(Dialect):
     def _quote_text(self, text: str) -> str:
         # Spark would also substitute ${…} inside a literal.
         return "'" + re.sub(r"['\\$\0]", lambda found: f"\\u{ord(found[0]):04X}", text) + "'"
+
+    def quickest_stage(self, terms: int, classes: int, columns: int) -> int:
+        # About the bytes of Java that a column and a term take, of those that fence() explains.
+        size = (7_000 - 45 * columns) // (115 * classes + 55)
+        return size if size > 0 and terms <= size * _MOST_STEPS else terms
 
     def fence(self, select: str) -> str:
         # Spark makes one Java method of adjacent steps, and the JVM compiles none above 8,000

@@ -19,6 +19,7 @@ class SQLite(Dialect):
         Family.NULL: r".*",  # the values decide
     }
     fractions_vary = True
+    fences_copy_rows = True
     typed_columns = False
     max_columns = 2000
     max_name_bytes = 10_000

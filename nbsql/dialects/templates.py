@@ -1,5 +1,6 @@
 """Renders the templates in sql/ for one engine."""
 
+import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping
@@ -30,7 +31,9 @@ class Templates:
             auto_reload=False,
         )
         self._dialect = dialect
-        self._environment.globals.update(dialect=dialect, DOCUMENT=DOCUMENT, MISSING=MISSING)
+        self._environment.globals.update(
+            dialect=dialect, DOCUMENT=DOCUMENT, MISSING=MISSING, frexp=math.frexp
+        )
         self._environment.filters.update(
             quote=dialect.quote,
             literal=dialect.literal,

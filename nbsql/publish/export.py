@@ -41,7 +41,7 @@ _TABLES = {
         **{"level": "exact", "second_level": "exact", "log_likelihood": "as_double"},
     },
     "gaussians": {
-        **dict.fromkeys(["feature_id", "class_id"], "as_integer"),
+        **dict.fromkeys(["feature_id", "class_id", "shared"], "as_integer"),
         **dict.fromkeys(["centre", "spread", "origin", "scale"], "as_double"),
         **dict.fromkeys(["curvature", "slope", "height"], "as_double"),
     },

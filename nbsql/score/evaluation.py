@@ -1,7 +1,7 @@
 """The question "how good is it?"."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
@@ -33,13 +33,11 @@ _EDGES = {
 
 def choice_for(scorer: Scorer, *, probabilities: bool) -> Choice:
     """Every class's probability comes as a column each, or with many classes as a row each."""
-    choice = scorer.planned(Choice())
-    classes = len(scorer.parameters.version.classes)
     if not probabilities:
-        return choice
-    if choice.plan == "pivoted":
-        return replace(choice, probabilities=range(classes))
-    return replace(choice, top=classes)
+        return scorer.planned(Choice())
+    classes = scorer.parameters.classes
+    choice = scorer.planned(Choice(probabilities=classes))
+    return choice if choice.plan == "pivoted" else Choice(choice.plan, top=len(classes))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -89,7 +89,7 @@ def weigh(
         explained = str(labels.index_of(subject, version.labels, family, option="reasons_for"))
     choice = scorer.planned(replace(choice, subject=explained))
     features, cells = _features(context, scorer)
-    plan = scorer.plan(context.relation.sql, {**carried, **cells}, choice, context.guard)
+    plan = scorer.plan(context.source, {**carried, **cells}, choice, context.guard)
 
     predicted = [
         *carried,

@@ -6,12 +6,12 @@ Lookups and most numbers are stated relative to the first class, which saves tha
 import math
 from collections.abc import Sequence
 
+from nbsql.score.constants import Constants
 from nbsql.score.decisions import Choice, merit
 from nbsql.score.plan import Joins, Plan, numbered
 from nbsql.score.stages import (
     ScoredTerm,
     Stage,
-    constants_of,
     join_odds,
     join_texts,
     join_vocabulary,
@@ -50,15 +50,11 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, sums: Sums) -> None:
     dotted = [term for term in numbers if term.shared and merges and len(others) > 1]
     packs = _packs(levels) if merges and len(p.classes) >= _PACK_FROM_CLASSES else []
 
-    constants: dict[str, tuple[int, int, str]] = {}
+    constants = Constants(p, "k", literal=not p.follows_log)
     for term in (term for term in numbers if term not in dotted):
         for k in others if term.shared else p.classes:
-            constants |= constants_of(term, f"{term.alias}_{k}", k)
-            sums[k].append(log_density(p, term, f"k.{term.alias}_{k}"))
-    if constants:
-        select = p.macros("terms/number").constants(p, constants, by_class=False)
-        name = plan.define(f"nbsql_constants_{stage.number}", select)
-        joins.add(sql.join_one(name, "k", "r._row"), "k")
+            sums[k].append(log_density(p, term, constants, k))
+    constants.join(plan, f"nbsql_constants_{stage.number}", joins, "r._row")
     if dotted or packs:
         _add_merged_terms(plan, stage.number, dotted, packs, joins, sums)
     if mapped := stage.read_as("mapped"):
@@ -74,8 +70,6 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, sums: Sums) -> None:
     for k in others:
         sums[k] += [level.value(t.alias, f"odds_{k}") for t in (*levels, *stage.read_as("words"))]
         sums[k] += [level.in_map("maps", term, f".odds_{k}") for term in mapped]
-    if constants and p.dialect.joins_copy_rows:  # the widest join goes last
-        joins.clauses.append(joins.clauses.pop(1 if stage.number == 1 else 0))
 
 
 def _add_merged_terms(
@@ -105,7 +99,7 @@ def _add_merged_terms(
         "pivoted/vectors",
         combinations=map(_combination, packs),
         distances=[term.inputs[0].sql for term in dotted],
-        joins=[level.join_levels(p, t, t.alias, level.number) for pack in packs for t in pack],
+        joins=[level.join_number(p, term) for pack in packs for term in pack],
     )
 
 
@@ -133,23 +127,19 @@ def add_decision(plan: Plan, carried: Sequence[str], choice: Choice) -> None:
     """From the scores to nbsql_predictions."""
     p, rule, subject = plan.p, choice.rule, choice.compared(plan.p.classes)
     first_of_best = p.macros("terms/decision").first_of_best
-    scores, odds, merits = (numbered(name, p.classes) for name in ("_score", "_odds", "_merit"))
+    scores, merits = (numbered(name, p.classes) for name in ("_score", "_merit"))
+    odds = [p.dialect.sql.exp(f"{each} - _best") for each in scores]
+    shares = [f"{each} / _total" for each in odds]
     # With few classes, repeating an expression costs less than a fence around it.
-    is_plain = not rule and subject is None
-    fenced = len(p.classes) > 3 or not is_plain
-    kept = [*carried] if is_plain and not choice.logarithms else [*carried, *scores, "_best"]
+    fenced = len(p.classes) > 3 or bool(rule) or subject is not None
 
-    plan.then(
-        "nbsql_best", "greatest", [*carried, *scores], fenced=fenced, values=scores, name="_best"
-    )
-    plan.then(
-        "nbsql_odds", "pivoted/odds", kept, fenced=fenced, winner=first_of_best(scores, "_best")
-    )
-    total = {"_total": [p.dialect.templates.added(odds)]}
-    plan.compute("nbsql_totals", [*kept, *odds, "_class"], total, fenced=fenced)
-    kept += [*odds, "_total"]
+    kept = [*carried, *scores]
+    plan.then("nbsql_best", "greatest", kept, fenced=fenced, values=scores, name="_best")
+    kept.append("_best")
+    winner = first_of_best(scores, "_best")
+    plan.then("nbsql_totals", "pivoted/totals", kept, fenced=fenced, odds=odds, winner=winner)
+    kept.append("_total")
     if rule:
-        shares = [f"{each} / _total" for each in odds]
         sums = {
             merits[k]: [merit(p, rule, k, f"{scores[k]} - _best", shares[k], shares)]
             for k in p.classes
@@ -176,5 +166,10 @@ def add_decision(plan: Plan, carried: Sequence[str], choice: Choice) -> None:
         )
     runner_up = subject is not None and first_of_best(scores, "_next", subject)
     plan.then(
-        "nbsql_predictions", "pivoted/predictions", carried, choice=choice, runner_up=runner_up
+        "nbsql_predictions",
+        "pivoted/predictions",
+        carried,
+        choice=choice,
+        shares=shares,
+        runner_up=runner_up,
     )

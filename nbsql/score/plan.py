@@ -30,6 +30,11 @@ class Parameters:
         return self.dialect.literal(self.version.id)
 
     @property
+    def is_version(self) -> str:
+        """What follows `version_id` in a condition. Parallel workers can run this form."""
+        return f"{'IN' if self.follows_log else '='} {self.version_id}"
+
+    @property
     def classes(self) -> range:
         return range(len(self.version.classes))
 
@@ -63,6 +68,8 @@ class Plan:
         self.p = p
         self.previous = previous
         """The latest step that holds the source's rows."""
+        self.understated = 1
+        """How many times fewer rows the planner is led to expect than there are."""
         self._steps: list[str] = []
 
     @classmethod
@@ -72,8 +79,11 @@ class Plan:
         for name, select in p.inlined.items():
             plan.define(name, select)
         if p.follows_log:
-            plan.define("nbsql_version", plan.render("version"))
-        plan.define("nbsql_classes", plan.render("classes"), p.dialect.sql.not_materialized)
+            plan.define("nbsql_version", plan.render("version"), p.dialect.sql.not_materialized)
+        classes = plan.render("classes")
+        if p.dialect.fences_copy_rows:  # the copy is quicker to join than the table
+            classes = p.dialect.fence(classes)
+        plan.define("nbsql_classes", classes, p.dialect.sql.not_materialized)
         return plan
 
     def render(self, template: str, carried: Iterable[str] = (), **variables: object) -> str:
@@ -113,7 +123,7 @@ class Plan:
 
     def select(self, template: str, title: str = "", /, **variables: object) -> str:
         """The whole query, which ends in this template."""
-        variables |= {"p": self.p, "previous": self.previous}
+        variables |= {"p": self.p, "previous": self.previous, "understated": self.understated}
         last = self.p.dialect.render(template, **variables)
         return f"-- nbsql {title}\n" * bool(title) + f"WITH {self}\n{last}"
 

@@ -87,7 +87,7 @@ class Predict(Question):
             return found.choice.plan, found.plan
         scorer = Scorer(context.parameters, context.values)
         choice = scorer.planned(choice)
-        return choice.plan, scorer.plan(context.relation.sql, carried, choice, context.guard)
+        return choice.plan, scorer.plan(context.source, carried, choice, context.guard)
 
     def _outputs(self, context: Context) -> tuple[Output, ...]:
         version = context.parameters.version

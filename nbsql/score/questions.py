@@ -76,6 +76,13 @@ class Context:
     def order(self) -> list[str]:
         return ["r._position"] if self.ordered and self.relation.ordered else []
 
+    @property
+    def source(self) -> str:
+        """The FROM item that scoring reads."""
+        if self.order and not self.relation.repeatable:
+            return self.dialect.render("score/read_first", source=self.relation.sql)
+        return self.relation.sql
+
     def source_outputs(self, keep: Iterable[str] | None, namer: Namer) -> list[Output]:
         """The source's columns. `namer` holds the result's own names, and these give way."""
         relation = self.relation

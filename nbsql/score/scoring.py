@@ -4,18 +4,18 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 
-from nbsql import limits
 from nbsql.definition.features import Values
-from nbsql.errors import NbsqlError
-from nbsql.score import pivoted, ranked
+from nbsql.score import choosing, estimates, listed, pivoted, ranked
+from nbsql.score.constants import Constants
 from nbsql.score.decisions import Choice
-from nbsql.score.plan import Parameters, Plan
+from nbsql.score.plan import Joins, Parameters, Plan
 from nbsql.score.stages import InputColumn, ScoredTerm, stages_of
 from nbsql.terms import Bag, Key, Lookup, Quadratic
 
 PLANS = ("auto", "ranked", "pivoted")
 
 _SHORT_MAP = 16
+_FEW_TERMS = 32
 
 
 class Scorer:
@@ -23,7 +23,8 @@ class Scorer:
         self.parameters = parameters
         self.terms: list[ScoredTerm] = []
         self._columns: dict[str, str] = {}
-        """Those of nbsql_inputs, as expressions over the source."""
+        """The levels and texts of nbsql_inputs, as expressions over the source."""
+        self._any_value = next(iter(values.values())).sql if values else ""
         self._names: dict[Key, str] = {}
         version, dialect = parameters.version, parameters.dialect
         for feature_id, feature in version.definition.features.items():
@@ -33,9 +34,10 @@ class Scorer:
             match feature.term(dialect, values):
                 case Lookup(keys) if feature_id in version.levels:
                     self._add_lookup(replace(term, levels=version.levels[feature_id]), keys)
-                case Quadratic(number) if feature_id in version.shared:
-                    self._add_number(
-                        replace(term, source=number, shared=version.shared[feature_id])
+                case Quadratic() as number if feature_id in version.curves:
+                    shared = version.curves[feature_id][0].shared
+                    self.terms.append(
+                        replace(term, strategy="number", number=number, shared=shared)
                     )
                 case Bag() as bag if feature_id in version.levels:
                     self._add_text(term, bag)
@@ -52,13 +54,6 @@ class Scorer:
             inputs.append(InputColumn.of_lookup(p, name, stored, is_integer=key.matches_integers))
         self.terms.append(replace(term, strategy="level", inputs=tuple(inputs)))
 
-    def _add_number(self, term: ScoredTerm) -> None:
-        number = self.parameters.macros("terms/number")
-        usual = f"n.{term.alias}_centre", f"n.{term.alias}_spread"
-        x = number.clipped(term.source, *usual)
-        self._columns[f"_{term.alias}"] = number.distance(x, *usual) if term.shared else x
-        self.terms.append(replace(term, strategy="number"))
-
     def _add_text(self, term: ScoredTerm, bag: Bag) -> None:
         name, sql = f"_{term.alias}", self.parameters.dialect.sql
         if self.parameters.ranks_rows_by == "lateral":
@@ -69,34 +64,11 @@ class Scorer:
 
     @property
     def inputs(self) -> list[str]:
-        return list(self._columns)
+        numbers = (term.inputs[0].name for term in self.terms if term.number)
+        return [*self._columns, *numbers]
 
     def planned(self, choice: Choice) -> Choice:
-        """The choice with a plan other than auto."""
-        classes = len(self.parameters.version.classes)
-        dialect = self.parameters.dialect
-        size = classes * max(1, len(self.terms))
-        fits = size <= limits.PIVOTED_TERMS and self._pivoted_stage_size() > 0
-        fits = fits and len(self.terms) / self._pivoted_stage_size() <= dialect.max_stages
-        if choice.plan == "auto":
-            # The pivoted plan takes longer to plan, which only many rows repay.
-            repays = self.parameters.version.rows >= dialect.rows_that_repay_planning * classes
-            few = (
-                classes <= limits.CLASS_COLUMNS or repays
-            ) and size <= dialect.max_auto_pivoted_terms
-            is_pivoted = fits and few and choice.top is None
-            return replace(choice, plan="pivoted" if is_pivoted else "ranked")
-        if choice.plan == "pivoted" and not fits:
-            raise NbsqlError(
-                f"The pivoted plan for {classes:,} classes and {len(self.terms):,} features is "
-                f'more than {dialect.title} can run. Use the plan "ranked" or "auto".'
-            )
-        return choice
-
-    def _pivoted_stage_size(self) -> int:
-        # A numeric term takes five constants per class, and they must all fit in one row.
-        dialect, classes = self.parameters.dialect, len(self.parameters.version.classes)
-        return min(dialect.max_stage_terms, dialect.max_columns // (5 * classes))
+        return choosing.planned(self.parameters, self.terms, choice)
 
     def plan(
         self, source: str, carried: Mapping[str, str], choice: Choice, guard: str = ""
@@ -105,44 +77,60 @@ class Scorer:
 
         The choice is one that planned() gave.
         """
-        plan = Plan.with_classes(self.parameters)
+        p, plan = self.parameters, Plan.with_classes(self.parameters)
         self._add_inputs(plan, source, carried, choice, guard)
         kept = [*carried, *(self.inputs if choice.subject else [])]
         if choice.plan == "ranked":
-            stages = stages_of(self.terms, self.parameters.dialect.max_stage_terms)
-            ranked.add_steps(plan, stages, kept, choice)
-            return plan
-        pivoted.add_scores(plan, stages_of(self.terms, self._pivoted_stage_size()), kept)
-        if choice.top:
-            ranked.add_steps(plan, [], kept, choice)
+            ranked.add_steps(plan, stages_of(self.terms, p.dialect.max_stage_terms), kept, choice)
+        elif choosing.is_listed(p, self.terms, choice):
+            listed.add_steps(plan, self.terms, kept)
         else:
-            pivoted.add_decision(plan, kept, choice)
+            size = choosing.stage_size(p, len(self.terms), len([*kept, *self.inputs, *p.classes]))
+            pivoted.add_scores(plan, stages_of(self.terms, size), kept)
+            if choice.top:
+                ranked.add_steps(plan, [], kept, choice)
+            else:
+                pivoted.add_decision(plan, kept, choice)
         return plan
 
     def _add_inputs(
         self, plan: Plan, source: str, carried: Mapping[str, str], choice: Choice, guard: str
     ) -> None:
-        dialect, how = self.parameters.dialect, self.parameters.ranks_rows_by
-        numbers = [term for term in self.terms if term.strategy == "number"]
-        if numbers:
-            plan.define("nbsql_ranges", plan.render("ranges", numbers=numbers))
+        p, dialect, how = self.parameters, self.parameters.dialect, self.parameters.ranks_rows_by
+        joins, conditions, last = Joins(), [guard] * bool(guard), self._any_value
+        if p.follows_log and self.terms:
+            conditions += estimates.understate(plan, self.terms, self._any_value, joins)
+            last = dialect.sql.phantom
+        ranges = Constants(p, "n", literal=choice.plan == "pivoted" and not p.follows_log)
+        numbers = {t.inputs[0].name: self._number(t, ranges) for t in self.terms if t.number}
+        ranges.join(plan, "nbsql_ranges", joins, last)
         has_words = any(term.bag for term in self.terms)
         numbered = how != "lateral" and bool(choice.plan == "ranked" or choice.top or has_words)
-        columns = {**carried, **self._columns}
         select = plan.render(
             "inputs",
-            columns=columns,
+            columns={**carried, **self._columns, **numbers},
             source=source,
-            guard=guard,
-            numbers=numbers,
+            joins=joins,
+            conditions=conditions,
             numbered=numbered,
         )
         if choice.plan == "pivoted":
             select = dialect.sql.as_large(select)
+        # With two classes, reading a number twice costs less than copying the row.
+        is_light = len(p.classes) <= 2 and len(self.terms) <= _FEW_TERMS and not choice.subject
+        if numbered or not (is_light and dialect.fences_copy_rows):
+            select = dialect.fence(select)
         # Every reader of a row's number must see the same one.
         is_read_twice = numbered and (has_words or how == "lateral_on_number")
         keyword = dialect.sql.materialized if is_read_twice else ""
-        plan.previous = plan.define("nbsql_inputs", dialect.fence(select), keyword)
+        plan.previous = plan.define("nbsql_inputs", select, keyword)
+
+    def _number(self, term: ScoredTerm, ranges: Constants) -> str:
+        number = self.parameters.macros("terms/number")
+        x = number.clipped(term.number, *ranges.of(term.id, 0, "low", "high"))
+        return str(
+            number.distance(x, *ranges.of(term.id, 0, "origin", "scale")) if term.shared else x
+        )
 
 
 def _within_joins(terms: list[ScoredTerm], limit: int | None) -> list[ScoredTerm]:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbsql.batching import batched
+from nbsql.score.constants import Constants
 from nbsql.score.plan import Joins, Parameters, listed
-from nbsql.terms import Bag
+from nbsql.terms import Bag, Quadratic
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class InputColumn:
     stored: str = "level"
     """The column of nbsql_log_likelihoods that it matches."""
     stored_key: str = ""
+    is_integer: bool = False
 
     @property
     def sql(self) -> str:
@@ -32,7 +34,7 @@ class InputColumn:
         sql, x = p.dialect.sql, f"{row}.{name}"
         grouped = sql.group_key.format(stored)
         if is_integer:
-            return cls(name, sql.exact(x), x, stored, sql.as_integer(grouped))
+            return cls(name, sql.exact(x), x, stored, sql.as_integer(grouped), is_integer=True)
         return cls(name, x, sql.join_key(x), stored, sql.join_key(grouped))
 
 
@@ -43,8 +45,7 @@ class ScoredTerm:
     strategy: str
     """How it is read: "number", "level", "mapped" for a level in a map, or "words"."""
     inputs: tuple[InputColumn, ...]
-    source: str = ""
-    """A number's expression over the source."""
+    number: Quadratic | None = None
     levels: int = 0
     shared: bool = False
     """Whether all classes measure a number from one origin, so that the input is the distance."""
@@ -75,16 +76,12 @@ def input_names(terms: Iterable[ScoredTerm]) -> list[str]:
     return list(dict.fromkeys(each.name for term in terms for each in term.inputs))
 
 
-def constants_of(term: ScoredTerm, name: str, class_id: int = 0) -> dict[str, tuple[int, int, str]]:
-    parts = ["curvature", "slope", "height", *([] if term.shared else ["origin", "scale"])]
-    return {f"{name}_{part}": (term.id, class_id, part) for part in parts}
-
-
-def log_density(p: Parameters, term: ScoredTerm, name: str) -> str:
+def log_density(p: Parameters, term: ScoredTerm, constants: Constants, class_id: int | None) -> str:
     number, d = p.macros("terms/number"), term.inputs[0].sql
     if not term.shared:
-        d = f"({number.distance(d, f'{name}_origin', f'{name}_scale')})"
-    return str(number.log_density(d, name))
+        d = f"({number.distance(d, *constants.of(term.id, class_id, 'origin', 'scale'))})"
+    parabola = constants.of(term.id, class_id, "curvature", "slope", "height")
+    return str(number.log_density(d, *parabola))
 
 
 def for_one_class(
@@ -93,10 +90,10 @@ def for_one_class(
     """Each number's and level's term for the class in a column. `suffix` goes on the aliases."""
     number, level, values = p.macros("terms/number"), p.macros("terms/level"), dict[int, str]()
     if numbers := stage.read_as("number"):
-        columns = {k: v for term in numbers for k, v in constants_of(term, term.alias).items()}
-        constants, alias = number.constants(p, columns, by_class=True), f"g{suffix}"
-        joins.add(number.join_of_class(constants, alias, class_id), alias)
-        values |= {term.id: log_density(p, term, f"{alias}.{term.alias}") for term in numbers}
+        alias = f"g{suffix}"
+        constants = Constants(p, alias)
+        values |= {term.id: log_density(p, term, constants, None) for term in numbers}
+        joins.add(number.join_of_class(constants.select(by_class=True), alias, class_id), alias)
     if mapped := stage.read_as("mapped"):
         joins.add(level.join_maps(p, mapped, f"maps{suffix}", "log_likelihood", class_id))
         values |= {term.id: level.in_map(f"maps{suffix}", term) for term in mapped}
@@ -105,15 +102,15 @@ def for_one_class(
         if p.indexed:
             joins.add(level.join_stored(p, term, alias, class_id), alias)
         else:
-            joins.add(level.join_levels(p, term, alias, level.of_one_class, True, class_id), alias)
+            joins.add(level.join_by_class(p, term, alias, class_id), alias)
         values[term.id] = level.value(alias, "log_likelihood")
     return values
 
 
 def join_odds(p: Parameters, term: ScoredTerm, joins: Joins) -> None:
     """A lookup with the column odds_<k> for each class but the first."""
-    level = p.macros("terms/level")
-    joins.add(level.join_levels(p, term, term.alias, level.odds(p.classes[1:])), term.alias)
+    level, others = p.macros("terms/level"), p.classes[1:]
+    joins.add(level.join_by_level(p, term, term.alias, level.odds(others), len(others)), term.alias)
 
 
 def words_of(p: Parameters, term: ScoredTerm, rows: str, carried: Sequence[str] = ()) -> str:
@@ -129,10 +126,13 @@ def join_vocabulary(
     """Joins words_of() to each word's odds, or else to its log-likelihood in one or every class."""
     level = p.macros("terms/level")
     word = InputColumn.of_lookup(p, "word", "level", is_integer=False, row="w")
-    columns = level.odds(p.classes[1:]) if odds else level.of_one_class
-    one_by_one = p.ranks_rows_by == "lateral"
     term = replace(term, inputs=(word,))
-    return str(level.join_levels(p, term, alias, columns, not odds, class_id, "JOIN", one_by_one))
+    columns = level.odds(p.classes[1:]) if odds else level.of_one_class
+    if p.ranks_rows_by == "lateral":
+        return str(level.join_one_by_one(p, term, alias, columns, class_id))
+    if odds:
+        return str(level.join_by_level(p, term, alias, columns, join="JOIN"))
+    return str(level.join_by_class(p, term, alias, class_id, "JOIN"))
 
 
 def join_texts(p: Parameters, term: ScoredTerm, sums: str, same: Mapping[str, str]) -> str:

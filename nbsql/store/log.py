@@ -114,7 +114,7 @@ class Store:
             class_values=parameters.class_values(classes, definition),
             levels={each.feature_id: each.levels for each in features if each.levels},
             stored_layout=row.layout,
-            shared=parameters.read_shared(backend, tables, row.version_id),
+            curves=parameters.read_curves(backend, tables, row.version_id, len(classes)),
         )
 
     def known_levels(self, version: Version) -> KnownLevels:

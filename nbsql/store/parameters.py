@@ -13,7 +13,7 @@ from nbsql.columns import Column, Family
 from nbsql.definition import labels
 from nbsql.definition.tables import Tables
 from nbsql.definition.transforms import Bins
-from nbsql.definition.version import Definition, Version
+from nbsql.definition.version import Curve, Definition, Version
 from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, counted, quoted
 from nbsql.tally.counting import Tally, count_levels, union
@@ -169,9 +169,9 @@ def write(
             sink.derive(table, [select(name, features=some) for name, some in by_template.items()])
 
     rows = read_classes(backend, sink.tables, version_id, definition.label)
-    shared = read_shared(backend, sink.tables, version_id) if measured else {}
+    curves = read_curves(backend, sink.tables, version_id, len(classes)) if measured else {}
     levels = dict(sorted(levels.items()))
-    return Version(version_id, definition, classes, class_values(rows, definition), levels, shared)
+    return Version(version_id, definition, classes, class_values(rows, definition), levels, curves)
 
 
 def read_classes(backend: Backend, tables: Tables, version_id: str, label: Column) -> Sequence[Any]:
@@ -183,6 +183,13 @@ def class_values(rows: Sequence[Any], definition: Definition) -> list[Any]:
     return [bool(row.value) if is_boolean else row.value for row in rows]
 
 
-def read_shared(backend: Backend, tables: Tables, version_id: str) -> dict[int, bool]:
-    rows = backend.query("store/shared", tables=tables, version_id=version_id)
-    return {row.feature_id: bool(row.shared) for row in rows}
+def read_curves(
+    backend: Backend, tables: Tables, version_id: str, classes: int
+) -> dict[int, list[Curve]]:
+    rows = backend.query(
+        "store/curves", tables=tables, version_id=version_id, most=limits.PIVOTED_TERMS // classes
+    )
+    curves = defaultdict(list)
+    for feature_id, _, shared, *constants, _ in rows:
+        curves[feature_id].append(Curve(bool(shared), *constants))
+    return dict(curves)

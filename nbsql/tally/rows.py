@@ -55,6 +55,8 @@ class TrainingRows:
     size: int = 0
     group: Value | None = None
     """What to count the rows by besides their label, such as their fold."""
+    is_compressed: bool = False
+    """Whether they are a table in a database file."""
 
     @property
     def backend(self) -> Backend:

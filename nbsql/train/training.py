@@ -124,7 +124,8 @@ def count_classes(
     """The first scan of a source. Every later one sees the same rows."""
     backend, name = workspace.backend, options.weight
     weight = weight_of(value_of(backend, relation.column(name)), backend, name) if name else None
-    rows = TrainingRows(workspace, relation.sql, values, label, weight)
+    is_compressed = backend.catalog.is_compressed(relation.reads)
+    rows = TrainingRows(workspace, relation.sql, values, label, weight, is_compressed=is_compressed)
     if not (relation.repeatable and backend.transactions.reads_one_state()):
         rows = rows.copied()
     return take_census(rows, title=relation.title, target=options.target, weight=name)

@@ -19,6 +19,9 @@
 {% set level_map, struct = none, none %}
 {# (select, width): a query that is not merged into the one around it, if that takes a union. #}
 {% set fenced = none %}
+{# For an engine with lateral plans, whose planner needs steering: (count): a join to no rows, of
+   which it expects so many; a column of those; (x, number): a condition that always holds. #}
+{% set join_phantoms, phantom, seldom_expected = none, none, none %}
 
 {# ---- Types ---- #}
 
@@ -64,6 +67,12 @@
 {%- else %}{{ sql.as_double(x) }}
 {%- endif %}
 {%- endmacro %}
+
+{# The same where it lies between two numbers, in the form that is quickest to read. #}
+{% macro unchecked_number(x, family) %}{{ sql.number(x, family) }}{% endmacro %}
+
+{# A double as a literal that the engine reads without any rounding. #}
+{% macro to_the_last_bit(value) %}{{ value | literal }}{% endmacro %}
 
 {% macro is_finite(x) %}ABS({{ x }}) <= 1.7976931348623157e308{% endmacro %}
 
@@ -199,6 +208,8 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# A level in a form that a derived table can be joined on quickly. #}
 {% macro join_key(x) %}{{ x }}{% endmacro %}
 
+{% macro same_key(a, b) %}{{ a }} = {{ b }}{% endmacro %}
+
 {# The pattern of a GROUP BY column, as join_key() can take it. #}
 {% set group_key = "{}" %}
 
@@ -210,6 +221,8 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {% macro same_fingerprint(a, b) %}{{ a }} = {{ b }}{% endmacro %}
 
 {% macro greatest(values) %}GREATEST({{ values | join(", ") }}){% endmacro %}
+
+{% macro least(values) %}LEAST({{ values | join(", ") }}){% endmacro %}
 
 {% set carriage_return = "CHR(13)" %}
 

@@ -83,8 +83,8 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 
 {% macro _hash(x) %}CAST(UNHEX(SHA2({{ x }}, 256)) AS BINARY(32)){% endmacro %}
 
-{# A derived table gets no index on long text. #}
-{% macro join_key(x) %}{{ _hash(x) }}{% endmacro %}
+{# A derived table gets no index on long text. A text shorter than a hash stands for itself. #}
+{% macro join_key(x) %}LEFT(IF(LENGTH({{ x }}) < 32, CAST({{ x }} AS BINARY), {{ _hash(x) }}), 32){% endmacro %}
 
 {# MySQL 9.5 does not see that a hash of a grouped column is the same in its group. #}
 {% set group_key = "MAX({})" %}

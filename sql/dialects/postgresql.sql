@@ -108,10 +108,11 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 
 {% macro has_match(x, pattern) %}{{ x }} ~ {{ pattern | literal }}{% endmacro %}
 
-{# ICU knows every script, whatever the server's locale. ASCII is much faster without it. #}
+{# ICU knows every script, whatever the server's locale. ASCII is much faster without it, and with
+   few matches to replace. #}
 {% macro split_words(x) -%}
 CASE WHEN octet_length(convert_to({{ x }}, 'UTF8')) = length({{ x }})
-    THEN regexp_split_to_array(lower({{ x }} COLLATE "C"), '[^a-z0-9_]+')
+    THEN string_to_array(regexp_replace(lower({{ x }} COLLATE "C"), '[^a-z0-9_ ]+', ' ', 'g'), ' ')
     ELSE regexp_split_to_array(lower(({{ sql.in_pairs(x) }}) COLLATE "und-x-icu"), {{ sql.not_a_word | literal }}) COLLATE "C"
 END
 {%- endmacro %}
@@ -132,3 +133,12 @@ LEFT JOIN {{ relation }} AS {{ alias }} ON {{ alias }}.zero = 0 * num_nulls({{ x
 {%- endmacro %}
 
 {% set not_materialized = "NOT MATERIALIZED " %}
+
+{# Joins no row, and so changes none, but the planner expects `count` rows for each. #}
+{% macro join_phantoms(count) -%}
+LEFT JOIN ({{ "SELECT n > 0 AS is_there FROM generate_series(1, %d) AS n WHERE current_user IS NULL" | format(count) | fence }}) AS phantoms ON TRUE
+{%- endmacro %}
+
+{% set phantom = "phantoms.is_there" %}
+
+{% macro seldom_expected(x, number) %}num_nulls({{ x }}) / {{ number + 2 }} = 0{% endmacro %}

@@ -28,6 +28,9 @@
 
 {% macro small(aliases) %}{% if aliases %} /*+ BROADCAST({{ aliases | join(", ") }}) */{% endif %}{% endmacro %}
 
+{# A join on one number is quicker than on text. With =, the text would be part of its key. #}
+{% macro same_key(a, b) %}xxhash64({{ a }}) = xxhash64({{ b }}) AND {{ a }} >= {{ b }} AND {{ a }} <= {{ b }}{% endmacro %}
+
 {# Grouping, sorting and joining one partition takes no shuffle, each of which is a job. #}
 {% macro in_one_piece(table) %}(SELECT /*+ COALESCE(1) */ * FROM {{ table }}){% endmacro %}
 

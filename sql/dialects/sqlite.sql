@@ -18,12 +18,21 @@
 
 {% macro number(x, family) %}{{ sql.parse_number(x) }}{% endmacro %}
 
+{# The plus keeps a column of text from being compared as text. #}
+{% macro unchecked_number(x, family) %}+({{ x }}){% endmacro %}
+
+{# Its parser may round a decimal fraction the wrong way. #}
+{% macro to_the_last_bit(value) -%}
+{% set mantissa, exponent = frexp(value) %}
+({{ (mantissa * 2 ** 53) | int }} * POW(2, {{ exponent - 53 }}))
+{%- endmacro %}
+
 {% macro groupable(x, family) %}{{ x }} COLLATE BINARY{% endmacro %}
 
 {% macro level(x, family) -%}
 {% if family == "boolean" %}CASE WHEN {{ x }} THEN 'true' WHEN NOT {{ x }} THEN 'false' END
 {%- else -%}
-CASE WHEN typeof({{ x }}) = 'blob' THEN quote({{ x }}) WHEN typeof({{ x }}) <> 'real' THEN CAST({{ x }} AS TEXT) WHEN {{ x }} = CAST({{ x }} AS INTEGER) THEN CAST(CAST({{ x }} AS INTEGER) AS TEXT) WHEN {{ sql.is_finite(x) }} THEN quote({{ x }}) END
+CASE {% if family == "text" %}WHEN +({{ x }}) BETWEEN '' AND CHAR(1114111) THEN {{ x }} {% endif %}WHEN typeof({{ x }}) = 'blob' THEN quote({{ x }}) WHEN typeof({{ x }}) <> 'real' THEN CAST({{ x }} AS TEXT) WHEN {{ x }} = CAST({{ x }} AS INTEGER) THEN CAST(CAST({{ x }} AS INTEGER) AS TEXT) WHEN {{ sql.is_finite(x) }} THEN quote({{ x }}) END
 {%- endif %}
 {%- endmacro %}
 
@@ -37,11 +46,12 @@ COALESCE(CASE WHEN {{ x }} GLOB '????-??-?? ??:??:??*[-+][0-9][0-9]*' THEN datet
 
 {% macro respelled_time(x, habits, instant) %}{{ sql.utc_text(x) if instant else x }}{% endmacro %}
 
-{# A value of another type is at home in a column that mixes them, and not in one that has lost its own. #}
+{# A value of another type is at home in a column that mixes them, and not in one that has lost its own.
+   Numbers sort before any text, and comparing is quicker than typeof(). #}
 {% macro retyped(columns, source) %}
 {% for each in columns if not each.takes_numbers %}
 {% set x, family = "r." ~ each.column.name | quote, each.column.family %}
-{% set is_number, is_text = "typeof(" ~ x ~ ") IN ('integer', 'real')", "typeof(" ~ x ~ ") = 'text'" %}
+{% set is_number, is_text = "+" ~ x ~ " < ''", "+" ~ x ~ " >= '' AND typeof(" ~ x ~ ") = 'text'" %}
 {% if family == "boolean" %}
 {% set usual = sql.parse_boolean(x) ~ " IS NOT NULL" %}
 {% set odd = x ~ " <> '' AND NOT " ~ usual %}
@@ -68,6 +78,8 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character }}){% endmacro %}
 
 {% macro greatest(values) %}MAX({{ values | join(", ") }}){% endmacro %}
+
+{% macro least(values) %}MIN({{ values | join(", ") }}){% endmacro %}
 
 {% macro differs(a, b) %}{{ a }} IS NOT {{ b }}{% endmacro %}
 

@@ -1,5 +1,6 @@
 """A file's cells as text, and the scan that validates them and sees how they are spelled."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,10 +11,12 @@ import duckdb
 from nbsql.dialects.duckdb import DUCKDB
 from nbsql.sources.files import spellings
 from nbsql.sources.files.file import File
+from nbsql.sources.files.paths import FoundFile
 
 _SAMPLE_CELLS = 20_000
 _FREE_TEXT_VALUES = 40
 _FILLER = "filler"
+_WORTH_KEEPING_SECONDS = 0.1  # longer than a tick of the clock that stamps files
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,9 @@ class Survey:
     """The counts are those of the whole file only where a column mixes numbers and other text."""
     filler_rows: int = 0
     """Rows that are empty or repeat the header."""
+
+
+_latest: dict[object, Survey] = {}
 
 
 def render(template: str, cells: Cells, file: File, **variables: Any) -> str:
@@ -100,6 +106,22 @@ def survey(cells: Cells, file: File, connection: duckdb.DuckDBPyConnection) -> S
         if mixed := [c for c in texts if usual[c] != "free" and _mixes_numbers_and_text(found[c])]:
             found |= scan(mixed, {})
     return Survey({column: found[column] for column in texts}, _total(found[_FILLER]))
+
+
+def remembered_survey(
+    cells: Cells, file: File, parts: Sequence[FoundFile], connection: duckdb.DuckDBPyConnection
+) -> Survey:
+    """A large file is often read several times in a row, and is checked once while it stays as is."""
+    stamps = tuple(part.stamp for part in parts)
+    key = (cells.source, tuple(cells.header), file, stamps)
+    if found := _latest.get(key):
+        return found
+    start = time.monotonic()
+    found = survey(cells, file, connection)
+    if all(stamps) and time.monotonic() - start > _WORTH_KEEPING_SECONDS:
+        _latest.clear()
+        _latest[key] = found
+    return found
 
 
 def _total(spelled: Spelled) -> int:

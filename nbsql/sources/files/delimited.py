@@ -12,7 +12,7 @@ import duckdb
 
 from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError
-from nbsql.sources.files.cells import Cells, Survey, survey
+from nbsql.sources.files.cells import Cells, Survey, remembered_survey, survey
 from nbsql.sources.files.file import File
 from nbsql.sources.files.layout import HEAD_ROWS, Record, find_layout, usual_width
 from nbsql.sources.files.paths import Copies, FoundFile
@@ -106,7 +106,7 @@ def read_delimited(
         # DuckDB cannot say on which line a fault is, nor read past mixed line ends.
         with suppress(duckdb.InvalidInputException):
             if _starts_alike(cells, data, connection):
-                return cells, survey(cells, file, connection)
+                return cells, remembered_survey(cells, file, parts, connection)
         return None
 
     def by_copy(found: list[Table]) -> tuple[Cells, Survey]:

@@ -47,6 +47,13 @@ class FoundFile:
         return locked_files.first_bytes(self.path)
 
     @property
+    def stamp(self) -> tuple[int, ...] | None:
+        """Changes with its contents. None on a file system that keeps only whole seconds."""
+        status = self.path.stat()
+        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return stamp if status.st_ctime_ns % 10**9 else None
+
+    @property
     def is_gzip(self) -> bool:
         return self.first_bytes.startswith(b"\x1f\x8b")
 

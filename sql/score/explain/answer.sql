@@ -6,6 +6,9 @@ SELECT{{ sql.small(["classes", "other"]) }}
 FROM {{ previous }} AS r
 LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
 LEFT JOIN nbsql_classes AS other ON other.class_id = r._other AND r._other <> r._subject
+{% if understated > 1 %}
+{{ sql.join_phantoms(understated) }}
+{% endif %}
 {% if most %}
 WHERE r._rank <= {{ most }}
 {% endif %}

@@ -1,11 +1,7 @@
-{# One row with each class's parabolas in a list, for an inner product with _powers. #}
+{# One row with a column of coefficients for each class but the first. #}
+{% from "score/terms/number.sql" import coefficients %}
 SELECT
 {% for k in classes[1:] %}
     any_value(coefficients) FILTER (class_id = {{ k }}) AS coefficients_{{ k }},
 {% endfor %}
-FROM (
-    SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
-    FROM {{ p.tables.gaussians }} AS learned
-    WHERE version_id = {{ p.version_id }} AND feature_id IN ({{ terms | map(attribute="id") | join(", ") }})
-    GROUP BY class_id
-)
+FROM ({{ coefficients(p, terms) }})

@@ -5,12 +5,12 @@ SELECT
 {% if choice.logarithms %}
     _score_{{ k }} - _best - LN(_total) AS _probability_{{ k }},
 {% else %}
-    _odds_{{ k }} / _total AS _probability_{{ k }},
+    {{ shares[k] }} AS _probability_{{ k }},
 {% endif %}
 {% endfor %}
 {% if runner_up %}
     {{ runner_up }} AS _other,
 {% endif %}
     _class,
-    CASE _class{% for k in classes %} WHEN {{ k }} THEN _odds_{{ k }}{% endfor %} END / _total AS _probability
+    CASE _class{% for k in classes %} WHEN {{ k }} THEN {{ shares[k] }}{% endfor %} END AS _probability
 FROM {{ previous }} AS r

@@ -5,9 +5,10 @@ SELECT
     {{ combination }} AS _pack_{{ loop.index }},
 {% endfor %}
 {% if distances %}
+{% from "score/terms/number.sql" import or_zero, presence %}
     [
 {% for d in distances %}
-        COALESCE({{ d }}, 0) * COALESCE({{ d }}, 0), COALESCE({{ d }}, 0), CAST({{ d }} IS NOT NULL AS DOUBLE),
+        {{ or_zero(d) }} * {{ or_zero(d) }}, {{ or_zero(d) }}, {{ presence(d) }},
 {% endfor %}
     ] AS _powers,
 {% endif %}

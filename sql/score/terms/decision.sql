@@ -3,10 +3,12 @@
 {# Among rows, where _gap is how far each falls short of the best. #}
 {% set best_first = "ORDER BY " ~ sql.ceil_of_negative("_gap / 1e-09") ~ " DESC, _class ASC" %}
 
+{% macro is_tied(score, best) %}{{ score }} - {{ best }} > -1e-09{% endmacro %}
+
 {# Among columns, one for each class. `but` is a class that does not take part. #}
 {% macro first_of_best(columns, best, but=none) -%}
 CASE
-{%- for column in columns %} WHEN {{ column }} - {{ best }} > -1e-09{% if but is not none %} AND {{ but }} <> {{ loop.index0 }}{% endif %} THEN {{ loop.index0 }}{% endfor %} END
+{%- for column in columns %} WHEN {{ is_tied(column, best) }}{% if but is not none %} AND {{ but }} <> {{ loop.index0 }}{% endif %} THEN {{ loop.index0 }}{% endfor %} END
 {%- endmacro %}
 
 {% macro unless(but, k, score) %}CASE WHEN {{ but }} = {{ k }} THEN -1e300 ELSE {{ score }} END{% endmacro %}

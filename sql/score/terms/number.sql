@@ -1,16 +1,38 @@
 {# A number adds the log of its class's normal density, which is a parabola. #}
 
-{# NULL if it is missing, and at most 1e6 standard deviations from the column's mean.
-   NaN compares as larger than any number. #}
-{% macro clipped(x, centre, spread) -%}
-CASE WHEN ABS({{ x }} - {{ centre }}) >= 1e6 * {{ spread }} THEN CASE WHEN {{ sql.is_finite(x) }} THEN {{ centre }} + SIGN({{ x }} - {{ centre }}) * 1e6 * {{ spread }} END ELSE {{ x }} END
+{# A version's parabolas. A value counts up to 1e6 standard deviations from its column's mean. #}
+{% macro curves(table, is_version) -%}
+(
+        SELECT
+            feature_id, class_id, shared, origin, scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM {{ table }} AS learned
+        WHERE version_id {{ is_version }}
+    ) AS curves
+{%- endmacro %}
+
+{# NULL if it is missing. NaN compares as larger than any number. #}
+{% macro clipped(number, low, high) -%}
+{% set x = number.number %}
+CASE WHEN {{ number.unchecked }} NOT BETWEEN {{ low }} AND {{ high }}
+            THEN CASE WHEN {{ sql.is_finite(x) }} THEN {{ sql.greatest([low, sql.least([x, high])]) }} END
+            ELSE {{ number.unchecked }} END
 {%- endmacro %}
 
 {% macro distance(x, origin, scale) %}({{ x }} - {{ origin }}) / {{ scale }}{% endmacro %}
 
-{# `name` begins the names of the parabola's constants. #}
-{% macro log_density(d, name) -%}
-COALESCE(({{ name }}_curvature * {{ d }} + {{ name }}_slope) * {{ d }} + {{ name }}_height, 0)
+{% macro _without_height(d, curvature, slope) %}({{ curvature }} * {{ d }} + {{ slope }}) * {{ d }}{% endmacro %}
+
+{% macro or_zero(d) %}COALESCE({{ d }}, 0){% endmacro %}
+
+{% macro presence(d) %}{{ sql.as_double(d ~ " IS NOT NULL") }}{% endmacro %}
+
+{% macro log_density(d, curvature, slope, height) -%}
+{% if dialect.pays_for_nulls -%}
+({{ _without_height(or_zero(d), curvature, slope) }} + {{ height }} * {{ presence(d) }})
+{%- else -%}
+{{ or_zero(_without_height(d, curvature, slope) ~ " + " ~ height) }}
+{%- endif %}
 {%- endmacro %}
 
 {# The constants as columns: in one row for all classes, or else in a row for each. #}
@@ -20,10 +42,20 @@ SELECT
         MAX(CASE WHEN feature_id = {{ feature_id }}{% if not by_class %} AND class_id = {{ class_id }}{% endif %} THEN {{ part }} END) AS {{ name }},
 {% endfor %}
         {{ "class_id" if by_class else "0 * COUNT(*) AS zero" }}
-    FROM {{ p.tables.gaussians }} AS learned
-    WHERE version_id = {{ p.version_id }} AND feature_id IN ({{ columns.values() | map("first") | unique | join(", ") }})
-{%- if by_class %} GROUP BY class_id{% endif %}
+    FROM {{ curves(p.tables.gaussians, p.is_version) }}
+    WHERE feature_id IN ({{ columns.values() | map("first") | unique | join(", ") }})
+{%- if by_class %} GROUP BY class_id{% else %} AND class_id <= {{ columns.values() | map(attribute="1") | max }}{% endif %}
 {%- endmacro %}
+
+{# Each class's parabolas in a list, for an inner product with a row's d², d and 1. #}
+{% macro coefficients(p, terms) %}
+
+        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
+        FROM {{ p.tables.gaussians }} AS learned
+        WHERE version_id = {{ p.version_id }} AND feature_id IN ({{ terms | map(attribute="id") | join(", ") }})
+        GROUP BY class_id
+    {{ "" -}}
+{% endmacro %}
 
 {% macro join_of_class(constants, alias, class) -%}
 {{ sql.certain_join }} (

@@ -4,6 +4,7 @@
    `rows` are split at once. #}
 {% macro of_this_row(term, carried) -%}
 (SELECT {{ carried }} 0 AS _document, {{ sql.each_of(term.inputs[0].sql) }} AS word) AS w
+        {{ sql.join_phantoms(20) }}
 {%- endmacro %}
 
 {% macro of_all_rows(term, carried, rows) -%}
