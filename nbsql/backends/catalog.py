@@ -154,7 +154,7 @@ class Catalog(Part):
         return Path(files[0]).resolve() if files else None
 
     def is_compressed(self, reads: Sequence[Entry]) -> bool:
-        """Whether these tables' texts are kept in dictionaries."""
+        """Whether a source that reads these keeps its texts in dictionaries."""
         return False
 
     def place(self, table: TableName) -> TableName:

@@ -62,6 +62,9 @@ class _Catalog(Catalog):
                 raise DatabaseError("It is not one SELECT.")
             native_of(self.backend).sql(enclosed)
 
+    def is_compressed(self, reads: Sequence[Entry]) -> bool:
+        return any(entry.kind == "table" and self.database_file(entry.table) for entry in reads[:1])
+
     def tables_read(self, select: str) -> Iterator[TableName]:
         steps = json.loads(self.backend.fetch(f"EXPLAIN (FORMAT JSON) {select}")[-1][1])
         for step in steps:

@@ -24,12 +24,12 @@ class ClassCount:
 
 
 class Curve(NamedTuple):
-    """A class's log density for a number: a parabola in (x - origin) / scale."""
+    """A class's log density for a number: a parabola in (x - origin) * per_scale."""
 
     shared: bool
     """Whether all classes have the same origin and scale."""
     origin: float
-    scale: float
+    per_scale: float
     curvature: float
     slope: float
     height: float

@@ -96,6 +96,8 @@ class Dialect:
     """The features times classes up to which the pivoted plan is the faster one."""
     max_comment: ClassVar[int] = 1_000_000
     max_name_bytes: ClassVar[int] = 255
+    max_scans: ClassVar[int] = 1
+    """How many scans that count levels are best put in one statement."""
     max_packed_groups: ClassVar[int] = 20_000
     """How many groups one GROUP BY over several features may have before it slows down."""
 

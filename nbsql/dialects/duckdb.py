@@ -28,6 +28,7 @@ class DuckDB(Dialect):
     comments_apart = True
     max_columns = 20_000
     max_lookup_joins = 40  # setting them up takes time with the square of their number
+    max_scans = 8
     rows_that_repay_planning = 200
 
     def _quote_text(self, text: str) -> str:

@@ -2,6 +2,8 @@
 
 from nbsql.score.plan import Joins, Parameters, Plan
 
+PARABOLA = ("curvature", "slope", "height")
+
 # Beyond this many scales from zero, an origin's last binary digit changes a probability.
 _FAR_OUT = 1_000
 
@@ -9,7 +11,7 @@ _FAR_OUT = 1_000
 class Constants:
     """Literals, which are quickest, or else the columns of one joined row, called `alias`."""
 
-    def __init__(self, p: Parameters, alias: str, *, literal: bool = False) -> None:
+    def __init__(self, p: Parameters, alias: str = "", *, literal: bool = False) -> None:
         self._p = p
         self._alias = alias
         self._literal = literal
@@ -27,7 +29,7 @@ class Constants:
     def _as_literal(self, feature_id: int, class_id: int, part: str) -> str:
         curve, dialect = self._p.version.curves[feature_id][class_id], self._p.dialect
         value: float = getattr(curve, part)
-        if part == "origin" and abs(value) > _FAR_OUT * curve.scale:
+        if part == "origin" and abs(value) * curve.per_scale > _FAR_OUT:
             return str(dialect.sql.to_the_last_bit(value))
         return dialect.literal(value)
 

@@ -64,8 +64,8 @@ class Choice:
     """Whether the probabilities are given as logarithms, which do not underflow."""
     rule: Rule | None = None
     subject: str | None = None
-    """To explain a prediction, an expression for the class that is explained. The inputs are then
-    kept, and with three classes or more _other is the likeliest class but this one."""
+    """To explain a prediction, an expression for the class that is explained. What its evidence
+    needs is then kept. With three classes or more, _other is the likeliest class but this one."""
 
     def compared(self, classes: range) -> str | None:
         return self.subject if len(classes) > 2 else None

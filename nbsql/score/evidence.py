@@ -11,6 +11,7 @@ from nbsql.score.plan import Joins, Plan, numbered
 from nbsql.score.questions import Context
 from nbsql.score.scoring import Scorer
 from nbsql.score.stages import (
+    ScoredTerm,
     Stage,
     for_one_class,
     join_odds,
@@ -20,6 +21,9 @@ from nbsql.score.stages import (
     words_of,
 )
 from nbsql.terms import MISSING, Value
+
+_SHARING_JOINS = 100
+"""How many terms a step reads, where most of them share two joins."""
 
 
 @dataclass(frozen=True)
@@ -63,16 +67,22 @@ class Evidence:
     @property
     def strengths(self) -> list[str]:
         strength = self.plan.p.macros("explain/evidence").strength
-        return [strength(f"_evidence_{n}", n) for n in range(1, len(self.features) + 1)]
+        return [strength(f"r._evidence_{n}", n) for n in range(1, len(self.features) + 1)]
 
     def add_reasons(self, count: int) -> None:
         """Steps that end in _reason_1 and so on. Each finds the next strongest evidence."""
         plan, below = self.plan, self.plan.p.macros("explain/evidence").below
         strengths = {f"_strength_{n}": [each] for n, each in enumerate(self.strengths, 1)}
-        plan.compute("nbsql_strengths", [*self.kept, *self.cells], strengths)
+        # The first step and the last are read twice, which may cost less than a fence.
+        fenced = not plan.p.dialect.fences_copy_rows
+        plan.compute("nbsql_strengths", [*self.kept, *self.cells], strengths, fenced=fenced)
         values, kept = list(strengths), [*self.kept, *self.cells, *strengths]
-        for place in numbered("_place", range(1, min(count, len(strengths)) + 1)):
-            plan.then(f"nbsql{place}", "greatest", kept, fenced=True, values=values, name=place)
+        places = numbered("_place", range(1, min(count, len(strengths)) + 1))
+        for place in places:
+            is_fenced = fenced or place != places[-1]
+            plan.then(
+                f"nbsql{place}", "greatest", kept, fenced=is_fenced, values=values, name=place
+            )
             values, kept = [below(each, place) for each in strengths], [*kept, place]
         reasons = [each.reason(plan.p.dialect) for each in self.features]
         plan.then("nbsql_reasons", "explain/reasons", self.kept, count=count, reasons=reasons)
@@ -99,29 +109,42 @@ def weigh(
     ]
     other = "_other" if len(p.classes) > 2 else f"{len(p.classes) - 1} - {explained}"
     classes = {"_subject": [explained], "_other": [other]}
-    plan.compute("nbsql_subjects", [*predicted, *cells, *scorer.inputs], classes)
-    kept, found = [*predicted, *cells, *classes], list[str]()
-    for stage in stages_of(scorer.terms, p.dialect.max_stage_terms // 2):  # each joins twice
-        joins = Joins()
-        columns = _terms(
-            plan, stage, joins, by_odds=choice.plan == "pivoted" and len(p.classes) > 1
-        )
-        handed_on = [*kept, *stage.later_inputs, *found]
-        if columns:
-            plan.compute(
-                f"nbsql_terms_{stage.number}",
-                handed_on,
-                {k: [v] for k, v in columns.items()},
-                joins,
-            )
-        found += columns
+    kept, evidence = [*predicted, *cells, *classes], p.macros("explain/evidence")
+    if scorer.gives_odds(choice):
+        odds = {term.id: f"_odds_{term.id}" for term in scorer.terms}
+        plan.compute("nbsql_subjects", [*predicted, *cells, *odds.values()], classes)
+        terms, words = {each: evidence.towards(f"r.{name}") for each, name in odds.items()}, []
+    else:
+        plan.compute("nbsql_subjects", [*predicted, *cells, *scorer.inputs], classes)
+        found = _add_terms(plan, scorer.terms, kept, choice)
+        terms = {term.id: f"_term_{term.id}" for term in scorer.terms}
+        words = [name for name in found if name.startswith("_words")]
     sums = {
-        f"_evidence_{n}": numbered("_term", each.terms) or [p.dialect.sql.as_double(0)]
+        f"_evidence_{n}": [terms[term] for term in each.terms] or [p.dialect.sql.as_double(0)]
         for n, each in enumerate(features, 1)
     }
-    words = [name for name in found if name.startswith("_words")]
     plan.compute("nbsql_evidence", [*kept, *words], sums, fenced=False)
     return Evidence(plan, choice, predicted, features)
+
+
+def _add_terms(plan: Plan, terms: list[ScoredTerm], kept: list[str], choice: Choice) -> list[str]:
+    """Steps that end in _term_<id>, and _words_<id> for a text. Returns those columns."""
+    p, found = plan.p, list[str]()
+    size = p.dialect.max_stage_terms // 2  # each joins twice
+    if sum(term.strategy in ("level", "words") for term in terms) <= (
+        p.dialect.max_lookup_joins or -1
+    ):
+        size = max(size, _SHARING_JOINS)
+    by_odds = choice.plan == "pivoted" and len(p.classes) > 1
+    for stage in stages_of(terms, size):
+        joins = Joins()
+        if columns := _terms(plan, stage, joins, by_odds=by_odds):
+            sums = {name: [each] for name, each in columns.items()}
+            plan.compute(
+                f"nbsql_terms_{stage.number}", [*kept, *stage.later_inputs, *found], sums, joins
+            )
+        found += columns
+    return found
 
 
 def _terms(plan: Plan, stage: Stage, joins: Joins, *, by_odds: bool) -> dict[str, str]:

@@ -51,17 +51,17 @@ class Explain(Question):
         carried, aliases = context.carry(outputs)
         found = evidence.weigh(context, carried, Choice(), self.reasons_for)
         plan, features, kept = found.plan, found.features, [*found.kept, "_subject", "_other"]
+        evidences = numbered("_evidence", range(len(features) + 1))
+        shown = [*kept, *found.cells, *evidences[1:]]
+        plan.then("nbsql_order", "explain/order", shown, fenced=True, strengths=found.strengths)
         plan.then(
             "nbsql_by_feature",
             "explain/by_feature",
-            [*kept, *numbered("_evidence", range(1, len(features) + 1))],
-            fenced=True,
+            kept,
+            evidences=evidences,
             values=[each.value(context.dialect) for each in features],
             names=list(enumerate([PRIOR, *(each.name for each in features)])),
         )
-        own = plan.p.macros("explain/evidence").strength("_evidence", "_number")
-        kept += ["_feature", "_value", "_evidence"]
-        plan.then("nbsql_ranked", "explain/ranks", kept, strengths=found.strengths, own=own)
         expressions = _OWN_COLUMNS | {"label": "classes.label"}
         sql = plan.select(
             "score/explain/answer",

@@ -6,7 +6,7 @@ Lookups and most numbers are stated relative to the first class, which saves tha
 import math
 from collections.abc import Sequence
 
-from nbsql.score.constants import Constants
+from nbsql.score.constants import PARABOLA, Constants
 from nbsql.score.decisions import Choice, merit
 from nbsql.score.plan import Joins, Plan, numbered
 from nbsql.score.stages import (
@@ -22,27 +22,38 @@ from nbsql.score.stages import (
 _PACK_FROM_CLASSES = 4
 _PACK_COMBINATIONS = 8_000
 
-Sums = dict[int, list[str]]
-"""Each class's terms."""
+Terms = dict[int, dict[object, str]]
+"""Each class's terms, by feature id where a term is one feature's."""
 
 
-def add_scores(plan: Plan, stages: Sequence[Stage], carried: Sequence[str]) -> None:
-    """Steps that end in _score_<k> for each class."""
-    p = plan.p
+def add_scores(
+    plan: Plan, stages: Sequence[Stage], carried: Sequence[str], *, with_odds: bool
+) -> list[str]:
+    """Steps that end in _score_<k> for each class. Returns the columns that they hand on.
+
+    `with_odds`, for two classes, adds _odds_<id>: what each term says for the second class.
+    """
+    p, kept = plan.p, list(carried)
     plan.define("nbsql_priors", plan.render("pivoted/priors"))
     for stage in stages:
         joins, start = Joins(), "priors" if stage.number == 1 else "r"
-        sums = {k: [f"{start}._score_{k}"] for k in p.classes}
+        terms: Terms = {k: {"start": f"{start}._score_{k}"} for k in p.classes}
         if stage.number == 1:
             joins.add(p.dialect.sql.join_one("nbsql_priors", "priors", "r._row"), "priors")
         if len(p.classes) > 1:
-            _add_terms(plan, stage, joins, sums)
+            _add_terms(plan, stage, joins, terms)
+        odds = {
+            f"_odds_{t.id}": [" - ".join(terms[k][t.id] for k in (1, 0) if t.id in terms[k])]
+            for t in (stage.terms if with_odds else ())
+        }
         name = "nbsql_scores" if stage is stages[-1] else f"nbsql_scores_{stage.number}"
-        scores = {f"_score_{k}": each for k, each in sums.items()}
-        plan.compute(name, [*carried, *stage.later_inputs, "_row"], scores, joins)
+        scores = {f"_score_{k}": list(each.values()) for k, each in terms.items()}
+        plan.compute(name, [*kept, *stage.later_inputs, "_row"], odds | scores, joins)
+        kept += odds
+    return kept
 
 
-def _add_terms(plan: Plan, stage: Stage, joins: Joins, sums: Sums) -> None:
+def _add_terms(plan: Plan, stage: Stage, joins: Joins, terms: Terms) -> None:
     p, others = plan.p, plan.p.classes[1:]
     level, words, sql = p.macros("terms/level"), p.macros("terms/words"), p.dialect.sql
     merges = p.dialect.pays_by_operator
@@ -53,10 +64,10 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, sums: Sums) -> None:
     constants = Constants(p, "k", literal=not p.follows_log)
     for term in (term for term in numbers if term not in dotted):
         for k in others if term.shared else p.classes:
-            sums[k].append(log_density(p, term, constants, k))
+            terms[k][term.id] = log_density(p, term, constants, k)
     constants.join(plan, f"nbsql_constants_{stage.number}", joins, "r._row")
     if dotted or packs:
-        _add_merged_terms(plan, stage.number, dotted, packs, joins, sums)
+        _add_merged_terms(plan, stage.number, dotted, packs, joins, terms)
     if mapped := stage.read_as("mapped"):
         entry = sql.struct(numbered("odds", others))
         joins.add(level.join_maps(p, mapped, "maps", entry, others=others))
@@ -68,8 +79,10 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, sums: Sums) -> None:
         select = words.sums(words_of(p, term, "nbsql_inputs"), vocabulary, numbered("odds", others))
         joins.add(join_texts(p, term, select, {}))
     for k in others:
-        sums[k] += [level.value(t.alias, f"odds_{k}") for t in (*levels, *stage.read_as("words"))]
-        sums[k] += [level.in_map("maps", term, f".odds_{k}") for term in mapped]
+        for term in (*levels, *stage.read_as("words")):
+            terms[k][term.id] = level.value(term.alias, f"odds_{k}")
+        for term in mapped:
+            terms[k][term.id] = level.in_map("maps", term, f".odds_{k}")
 
 
 def _add_merged_terms(
@@ -78,13 +91,11 @@ def _add_merged_terms(
     dotted: list[ScoredTerm],
     packs: list[list[ScoredTerm]],
     joins: Joins,
-    sums: Sums,
+    terms: Terms,
 ) -> None:
     """For an engine that pays by the operator: one inner product, and few joins."""
     p, others, level = plan.p, plan.p.classes[1:], plan.p.macros("terms/level")
-    if dotted:
-        select = plan.render("pivoted/coefficients", terms=dotted)
-        joins.add(f"CROSS JOIN {plan.define(f'nbsql_coefficients_{number}', select)} AS v")
+    literals = Constants(p, literal=True)
     for n, pack in enumerate(packs, 1):
         select = plan.render(
             "pivoted/pack", pack=pack, odds=level.odds(others), combination=_combination(pack)
@@ -92,8 +103,12 @@ def _add_merged_terms(
         name = plan.define(f"nbsql_pack_{number}_{n}", select)
         joins.add(f"JOIN {name} AS pack_{n} ON pack_{n}.combination = r._pack_{n}")
     for k in others:
-        sums[k] += [f"pack_{n}.odds_{k}" for n in range(1, len(packs) + 1)]
-        sums[k] += [f"list_inner_product(r._powers, v.coefficients_{k})"] * bool(dotted)
+        terms[k] |= {
+            pack: f"{pack}.odds_{k}" for pack in numbered("pack", range(1, len(packs) + 1))
+        }
+        if dotted:
+            parts = [part for term in dotted for part in literals.of(term.id, k, *PARABOLA)]
+            terms[k]["dotted"] = f"list_inner_product(r._powers, [{', '.join(parts)}])"
     plan.then(
         f"nbsql_vectors_{number}",
         "pivoted/vectors",

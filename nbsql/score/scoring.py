@@ -70,6 +70,11 @@ class Scorer:
     def planned(self, choice: Choice) -> Choice:
         return choosing.planned(self.parameters, self.terms, choice)
 
+    def gives_odds(self, choice: Choice) -> bool:
+        """Whether an explanation gets each term's _odds_<id>, and so need not read it again."""
+        is_binary = choice.plan == "pivoted" and len(self.parameters.classes) == 2
+        return bool(choice.subject) and is_binary and not any(term.bag for term in self.terms)
+
     def plan(
         self, source: str, carried: Mapping[str, str], choice: Choice, guard: str = ""
     ) -> Plan:
@@ -79,14 +84,19 @@ class Scorer:
         """
         p, plan = self.parameters, Plan.with_classes(self.parameters)
         self._add_inputs(plan, source, carried, choice, guard)
-        kept = [*carried, *(self.inputs if choice.subject else [])]
+        with_odds = self.gives_odds(choice)
+        kept = [*carried, *(self.inputs if choice.subject and not with_odds else [])]
         if choice.plan == "ranked":
             ranked.add_steps(plan, stages_of(self.terms, p.dialect.max_stage_terms), kept, choice)
         elif choosing.is_listed(p, self.terms, choice):
             listed.add_steps(plan, self.terms, kept)
         else:
-            size = choosing.stage_size(p, len(self.terms), len([*kept, *self.inputs, *p.classes]))
-            pivoted.add_scores(plan, stages_of(self.terms, size), kept)
+            size = choosing.stage_size(
+                p,
+                len(self.terms),
+                len([*kept, *self.inputs, *p.classes]) + 4 * len(self.terms) * with_odds,
+            )
+            kept = pivoted.add_scores(plan, stages_of(self.terms, size), kept, with_odds=with_odds)
             if choice.top:
                 ranked.add_steps(plan, [], kept, choice)
             else:
@@ -117,7 +127,7 @@ class Scorer:
         if choice.plan == "pivoted":
             select = dialect.sql.as_large(select)
         # With two classes, reading a number twice costs less than copying the row.
-        is_light = len(p.classes) <= 2 and len(self.terms) <= _FEW_TERMS and not choice.subject
+        is_light = len(p.classes) <= 2 and len(self.terms) <= _FEW_TERMS
         if numbered or not (is_light and dialect.fences_copy_rows):
             select = dialect.fence(select)
         # Every reader of a row's number must see the same one.
@@ -129,7 +139,7 @@ class Scorer:
         number = self.parameters.macros("terms/number")
         x = number.clipped(term.number, *ranges.of(term.id, 0, "low", "high"))
         return str(
-            number.distance(x, *ranges.of(term.id, 0, "origin", "scale")) if term.shared else x
+            number.distance(x, *ranges.of(term.id, 0, "origin", "per_scale")) if term.shared else x
         )
 
 

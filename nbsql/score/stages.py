@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from nbsql.batching import batched
-from nbsql.score.constants import Constants
+from nbsql.score.constants import PARABOLA, Constants
 from nbsql.score.plan import Joins, Parameters, listed
 from nbsql.terms import Bag, Quadratic
 
@@ -79,8 +79,8 @@ def input_names(terms: Iterable[ScoredTerm]) -> list[str]:
 def log_density(p: Parameters, term: ScoredTerm, constants: Constants, class_id: int | None) -> str:
     number, d = p.macros("terms/number"), term.inputs[0].sql
     if not term.shared:
-        d = f"({number.distance(d, *constants.of(term.id, class_id, 'origin', 'scale'))})"
-    parabola = constants.of(term.id, class_id, "curvature", "slope", "height")
+        d = f"({number.distance(d, *constants.of(term.id, class_id, 'origin', 'per_scale'))})"
+    parabola = constants.of(term.id, class_id, *PARABOLA)
     return str(number.log_density(d, *parabola))
 
 

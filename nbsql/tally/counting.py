@@ -88,12 +88,18 @@ def _count(
         dialect.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
         for pack in _packs(lookups, sizes, room)
     ]
-    parts = [rows.workspace.save(select) for select in selects]
+    parts = [rows.workspace.save(_together(some)) for some in batched(selects, dialect.max_scans)]
     tallies = {g: Tally(dict(each), {n: {} for n in numbers}, None) for g, each in groups.items()}
     for feature_id, by_cell in moments.measure(rows, numbers).items():
         for (group, label), found in by_cell.items():
             tallies[group].moments[feature_id][label] = found
     return GroupedTally(tallies, union(parts))
+
+
+def _together(selects: Sequence[str]) -> str:
+    if len(selects) == 1:
+        return selects[0]
+    return f"SELECT * FROM {union([f'({each})' for each in selects])} AS parts"
 
 
 def merged(workspace: Workspace, parts: Sequence[tuple[Tally, int]]) -> Tally:

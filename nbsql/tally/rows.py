@@ -56,7 +56,7 @@ class TrainingRows:
     group: Value | None = None
     """What to count the rows by besides their label, such as their fold."""
     is_compressed: bool = False
-    """Whether they are a table in a database file."""
+    """Whether their texts are stored in dictionaries."""
 
     @property
     def backend(self) -> Backend:

@@ -13,6 +13,9 @@
 {% set utc_text = none %}
 {# (x, habits, instant): a time's level as it is spelled today. Other text stays. #}
 {% set respelled_time = none %}
+{# (values): one value that holds their order. (order, number, count): the rank of the value
+   at that place, from 1 for the largest. #}
+{% set order_of, rank_in = none, none %}
 {# (x): the array of a text's words, if the engine can split it. #}
 {% set split_words = none %}
 {# (feature_id, value), (names): an aggregate from level to value, and a struct, if it has maps. #}
@@ -76,6 +79,8 @@
 
 {% macro is_finite(x) %}ABS({{ x }}) <= 1.7976931348623157e308{% endmacro %}
 
+{% macro is_outside(x, low, high) %}{{ x }} NOT BETWEEN {{ low }} AND {{ high }}{% endmacro %}
+
 {% macro finite(x) %}CASE WHEN {{ sql.is_finite(x) }} THEN {{ x }} END{% endmacro %}
 
 {# x - shift, for summing and squaring. Where overflow and underflow are errors, a huge x stands
@@ -99,10 +104,23 @@ CASE WHEN {{ x }} <= {{ edges[half] | literal }} THEN {{ _bisect(x, edges[:half]
 {%- else %}{{ first }}{% endif %}
 {%- endmacro %}
 
+{# The value at a place in a list, which counts from `first`. It is found by halving. #}
+{% macro nth(number, values, first) -%}
+{% set half = values | length // 2 %}
+{% if half -%}
+CASE WHEN {{ number }} < {{ first + half }} THEN {{ sql.nth(number, values[:half], first) }} ELSE {{ sql.nth(number, values[half:], first + half) }} END
+{%- else %}{{ values[0] }}{% endif %}
+{%- endmacro %}
+
 {# A column in a form whose GROUP BY keeps its levels apart. #}
 {% macro groupable(x, family) -%}
 {{ x if family in ["integer", "number", "boolean"] else sql.exact(x) }}
 {%- endmacro %}
+
+{# Text from a dictionary in the form that is quickest to group, and back. #}
+{% macro to_bytes(x) %}{{ x }}{% endmacro %}
+
+{% macro from_bytes(x) %}{{ x }}{% endmacro %}
 
 {% macro has_label(label, blanks) -%}
 {{ dialect.level(label) }} {{ "NOT IN (" ~ blanks | map("literal") | join(", ") ~ ")" if blanks else "IS NOT NULL" }}

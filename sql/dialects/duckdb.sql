@@ -4,6 +4,11 @@
 
 {% macro exact(x) %}CAST({{ x }} AS VARCHAR) COLLATE "C"{% endmacro %}
 
+{# Short text would be grouped as 16-byte integers, which are hashed anew for every row. #}
+{% macro to_bytes(x) %}encode({{ x }}){% endmacro %}
+
+{% macro from_bytes(x) %}{{ sql.exact("decode(" ~ x ~ ")") }}{% endmacro %}
+
 {% macro merges_levels() %}SELECT current_setting('default_collation') <> ''{% endmacro %}
 
 {% set naive_times = "DATE|TIME|TIMESTAMP(_[MN]?S)?" %}
@@ -17,6 +22,9 @@ COALESCE(CASE WHEN regexp_matches({{ x }}, ' [0-9:.]+[-+][0-9:]+$') THEN {{ sql.
 {%- endmacro %}
 
 {% macro is_finite(x) %}isfinite({{ x }}){% endmacro %}
+
+{# One comparison is quicker than two. #}
+{% macro is_outside(x, low, high) %}ABS({{ x }} - ({{ low }} + {{ high }}) / 2) > ({{ high }} - {{ low }}) / 2{% endmacro %}
 
 {# A double's cast to DECIMAL loses digits above 2^53. #}
 {% macro whole(x) %}CAST({{ x }} AS HUGEINT){% endmacro %}
@@ -50,6 +58,10 @@ map_from_entries(list((level, {{ value }})) FILTER (feature_id = {{ feature_id }
 {%- endmacro %}
 
 {% macro struct(names) %}struct_pack({{ names | join(", ") }}){% endmacro %}
+
+{% macro order_of(values) %}list_grade_up(list_grade_up([{{ values | join(", ") }}], 'DESC'), 'ASC'){% endmacro %}
+
+{% macro rank_in(order, number, count) %}CAST({{ order }}[{{ number }}] AS INTEGER){% endmacro %}
 
 {% macro byte_length(x) %}strlen({{ x }}){% endmacro %}
 

@@ -57,6 +57,9 @@ CONCAT({{ sql.trim_end(sql.trim_end(sql.exact("CAST(" ~ utc ~ " AS DATETIME(6))"
 {% endif %}
 {% endmacro %}
 
+{# MariaDB reckons with 22 characters for a double, which can take 34. #}
+{% macro digits(x) %}{{ sql.exact("CAST(" ~ x ~ " AS CHAR(70))") }}{% endmacro %}
+
 {% macro as_integer(x) %}CAST({{ x }} AS SIGNED){% endmacro %}
 
 {# There is no NaN or infinity. #}
@@ -103,6 +106,20 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 {%- endmacro %}
 
 {% macro row_hash(values) %}CAST(CONV(LEFT(HEX({{ sql.fingerprint(values) }}), 15), 16, 10) AS SIGNED){% endmacro %}
+
+{# A byte for each, since GROUP_CONCAT() stops at 1,024. A byte names one of 250, so each 250 get a
+   list of their own, in which the others are 255. #}
+{% macro order_of(values) -%}
+{% set count = values | length %}
+(SELECT CONCAT(
+{%- for block in range(count // 250 + 1) -%}
+LEFT(GROUP_CONCAT(CHAR(IF(number DIV 250 = {{ block }}, number MOD 250, 255)) ORDER BY {{ sql.nth("number", values, 1) }} DESC SEPARATOR ''), {{ count }}){{ ", " if not loop.last }}
+{%- endfor %}) FROM {{ sql.rows(["number"], range(1, count + 1) | batch(1)) }} AS numbers)
+{%- endmacro %}
+
+{% macro rank_in(order, number, count) -%}
+LOCATE(CHAR({{ number }} MOD 250), {{ order }}, {{ number }} DIV 250 * {{ count }} + 1) - {{ number }} DIV 250 * {{ count }}
+{%- endmacro %}
 
 {% macro character_length(x) %}CHAR_LENGTH({{ x }}){% endmacro %}
 

@@ -95,6 +95,12 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 
 {% macro row_hash(values) %}(hashtextextended({{ sql.fingerprint(values) }}, 0) & 9223372036854775807){% endmacro %}
 
+{% macro order_of(values) -%}
+ARRAY(SELECT CAST(ROW_NUMBER() OVER (ORDER BY x DESC) AS INTEGER) FROM unnest(ARRAY[{{ values | join(", ") }}]) WITH ORDINALITY AS listed (x, number) ORDER BY number)
+{%- endmacro %}
+
+{% macro rank_in(order, number, count) %}{{ order }}[{{ number }}]{% endmacro %}
+
 {% set code_point = "\\U{:08x}" %}
 {% set whole_match = "\\&" %}
 

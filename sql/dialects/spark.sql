@@ -46,6 +46,12 @@ map_from_entries(collect_list(STRUCT(level, {{ value }})) FILTER (WHERE feature_
 
 {% macro fingerprint(values) %}to_json(struct({% for x in values %}{{ x }} AS v{{ loop.index }}{{ ", " if not loop.last }}{% endfor %})){% endmacro %}
 
+{% macro order_of(values) -%}
+sort_array(transform(array({{ values | join(", ") }}), (x, i) -> struct(x, i + 1 AS number)), false).number
+{%- endmacro %}
+
+{% macro rank_in(order, number, count) %}CAST(array_position({{ order }}, {{ number }}) AS INTEGER){% endmacro %}
+
 {% set whole_match = "$0" %}
 
 {% macro replace_matches(x, pattern, new) %}regexp_replace({{ x }}, {{ pattern | literal }}, {{ new | literal }}){% endmacro %}

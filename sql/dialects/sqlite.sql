@@ -93,6 +93,13 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {# SQLite has no hash function, so the connection is lent one. #}
 {% macro row_hash(values) %}nbsql_hash({{ sql.fingerprint(values) }}){% endmacro %}
 
+{# A text with one character for each. #}
+{% macro order_of(values) -%}
+(SELECT group_concat(CHAR(column1), '') FROM (SELECT column1 FROM (VALUES {% for x in values %}({{ loop.index }}, {{ x }}){{ ", " if not loop.last }}{% endfor %}) ORDER BY column2 DESC))
+{%- endmacro %}
+
+{% macro rank_in(order, number, count) %}instr({{ order }}, CHAR({{ number }})){% endmacro %}
+
 {% macro byte_length(x) %}LENGTH(CAST({{ x }} AS BLOB)){% endmacro %}
 
 {% macro fenced(select, width) -%}

@@ -1,20 +1,24 @@
 {# How often each level occurs in each class. One GROUP BY counts several features at once, and
    its few groups are then rolled up for each of them. #}
-{% from "tally/_rows.sql" import from_rows, key_texts, key_values, total_weight %}
+{% from "tally/_rows.sql" import from_rows, total_weight %}
+{% macro grouped(x, key) %}{{ sql.to_bytes(x) if rows.is_compressed and key.family == "text" else x }}{% endmacro %}
+{% macro level(x, key) %}{{ sql.level(sql.from_bytes(x) if rows.is_compressed and key.family == "text" else x, key.family) }}{% endmacro %}
 {% macro level_at(position) %}
         CASE feature_id
 {% for id, lookup in lookups.items() %}
 {% set key = lookup.keys[position] if position < lookup.keys | length else none %}
-            WHEN {{ id }} THEN {{ sql.level("key_" ~ keys.index(key), key.family) if key else "''" }}
+            WHEN {{ id }} THEN {{ level("key_" ~ keys.index(key), key) if key else "''" }}
 {% endfor %}
         END
 {%- endmacro %}
 {% set paired = lookups.values() | map(attribute="keys") | map("length") | max > 1 %}
 WITH nbsql_combinations AS (
     SELECT
-        {{ key_values(rows) }},
+{% for name, key in rows.keys.items() %}
+        {{ grouped(sql.groupable(key.sql, key.family), key) }} AS {{ name }}_key,
+{% endfor %}
 {% for key in keys %}
-        {{ key.sql }} AS key_{{ loop.index0 }},
+        {{ grouped(key.sql, key) }} AS key_{{ loop.index0 }},
 {% endfor %}
         COUNT(*) AS row_count,
         {{ total_weight(rows) }} AS weight
@@ -26,7 +30,9 @@ nbsql_by_feature AS (
         feature_id,
 {{ level_at(0) }} AS level,
 {{ level_at(1) if paired else "        " ~ sql.exact("''") }} AS second_level,
-        {{ key_texts(rows) }},
+{% for name, key in rows.keys.items() %}
+        {{ level(name ~ "_key", key) }} AS {{ name }},
+{% endfor %}
         row_count,
         weight
     FROM nbsql_combinations

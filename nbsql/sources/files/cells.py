@@ -111,7 +111,7 @@ def survey(cells: Cells, file: File, connection: duckdb.DuckDBPyConnection) -> S
 def remembered_survey(
     cells: Cells, file: File, parts: Sequence[FoundFile], connection: duckdb.DuckDBPyConnection
 ) -> Survey:
-    """A large file is often read several times in a row, and is checked once while it stays as is."""
+    """A large file is often read several times in a row, and is checked once until it changes."""
     stamps = tuple(part.stamp for part in parts)
     key = (cells.source, tuple(cells.header), file, stamps)
     if found := _latest.get(key):

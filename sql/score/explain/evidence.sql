@@ -1,9 +1,12 @@
 {# A term's evidence is its value for the class _subject, less its value for the class _other. #}
 
+{# The same from its odds for the second of two classes. #}
+{% macro towards(odds) %}{{ odds }} * (r._subject - r._other){% endmacro %}
+
 {# The same from a lookup's odds, which are relative to the first class. #}
 {% macro from_odds(alias, classes) -%}
 {% if classes | length == 2 -%}
-COALESCE({{ alias }}.odds_1 * (r._subject - r._other), 0)
+COALESCE({{ towards(alias ~ ".odds_1") }}, 0)
 {%- else -%}
 COALESCE(
 {%- for class in ["r._subject", "r._other"] -%}

@@ -3,12 +3,11 @@ SELECT
     {{ carried }}
 {% for place in range(1, count + 1) %}
 {% if place <= reasons | length %}
-    CASE
-        WHEN _place_{{ place }} < 1e-9 THEN NULL
+    CASE WHEN _place_{{ place }} >= 1e-9 THEN CASE _place_{{ place }}
 {% for reason in reasons %}
-        WHEN _place_{{ place }} = _strength_{{ loop.index }} THEN {{ reason }}
+        WHEN _strength_{{ loop.index }} THEN {{ reason }}
 {% endfor %}
-    END
+    END END
 {%- else %}
     {{ sql.exact("NULL") }}
 {%- endif %} AS _reason_{{ place }}{{ "," if not loop.last }}

@@ -4,7 +4,7 @@
 {% macro curves(table, is_version) -%}
 (
         SELECT
-            feature_id, class_id, shared, origin, scale, curvature, slope, height,
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
             centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
         FROM {{ table }} AS learned
         WHERE version_id {{ is_version }}
@@ -14,12 +14,12 @@
 {# NULL if it is missing. NaN compares as larger than any number. #}
 {% macro clipped(number, low, high) -%}
 {% set x = number.number %}
-CASE WHEN {{ number.unchecked }} NOT BETWEEN {{ low }} AND {{ high }}
+CASE WHEN {{ sql.is_outside(number.unchecked, low, high) }}
             THEN CASE WHEN {{ sql.is_finite(x) }} THEN {{ sql.greatest([low, sql.least([x, high])]) }} END
             ELSE {{ number.unchecked }} END
 {%- endmacro %}
 
-{% macro distance(x, origin, scale) %}({{ x }} - {{ origin }}) / {{ scale }}{% endmacro %}
+{% macro distance(x, origin, per_scale) %}({{ x }} - {{ origin }}) * {{ per_scale }}{% endmacro %}
 
 {% macro _without_height(d, curvature, slope) %}({{ curvature }} * {{ d }} + {{ slope }}) * {{ d }}{% endmacro %}
 
@@ -46,16 +46,6 @@ SELECT
     WHERE feature_id IN ({{ columns.values() | map("first") | unique | join(", ") }})
 {%- if by_class %} GROUP BY class_id{% else %} AND class_id <= {{ columns.values() | map(attribute="1") | max }}{% endif %}
 {%- endmacro %}
-
-{# Each class's parabolas in a list, for an inner product with a row's d², d and 1. #}
-{% macro coefficients(p, terms) %}
-
-        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
-        FROM {{ p.tables.gaussians }} AS learned
-        WHERE version_id = {{ p.version_id }} AND feature_id IN ({{ terms | map(attribute="id") | join(", ") }})
-        GROUP BY class_id
-    {{ "" -}}
-{% endmacro %}
 
 {% macro join_of_class(constants, alias, class) -%}
 {{ sql.certain_join }} (
