@@ -144,7 +144,7 @@ class Model:
             version = self._current()
             relation = open_source(workspace, table, version.definition.needs)
             return in_place.predict_in_place(
-                self._store, version, relation, question, where, replace
+                self._store, workspace, version, relation, question, where, replace
             )
 
     def evaluate(self, source: Source = None, *, by: str = "summary", folds: int = 5) -> Result:

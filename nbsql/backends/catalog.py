@@ -153,6 +153,10 @@ class Catalog(Part):
         files = [file for (file,) in self.backend.fetch(query) if file] if query else []
         return Path(files[0]).resolve() if files else None
 
+    def row_address(self, table: TableName) -> Sequence[str]:
+        """The hidden columns that find a row as long as it stays the same, if it has any."""
+        return ()
+
     def is_compressed(self, reads: Sequence[Entry]) -> bool:
         """Whether a source that reads these keeps its texts in dictionaries."""
         return False

@@ -1,19 +1,23 @@
 """Writes predictions into the source table itself."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from nbsql.backends.base import Backend
+from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
 from nbsql.definition import labels
 from nbsql.definition.version import Version
 from nbsql.dialects import Dialect
 from nbsql.dialects.sqltext import SqlText
 from nbsql.errors import NbsqlError, OptionError
+from nbsql.names import TableName
 from nbsql.publish import destinations, marks
 from nbsql.publish.marks import Mark
 from nbsql.score.outputs import Namer, prediction_names
+from nbsql.score.plan import Plan
 from nbsql.score.prediction import Predict
+from nbsql.score.questions import Context
 from nbsql.sources.relations import Relation
 from nbsql.store.context import context_for
 from nbsql.store.log import Store
@@ -21,6 +25,7 @@ from nbsql.store.log import Store
 
 def predict_in_place(
     store: Store,
+    workspace: Workspace,
     version: Version,
     relation: Relation,
     question: Predict,
@@ -44,30 +49,61 @@ def predict_in_place(
         Column(probability_name, dialect.sql.double, Family.NUMBER),
     ]
 
-    # Rows are matched by the values that they are scored on. That needs no key, and unlike a row's
-    # address it cannot come to mean another row while others write to the table.
-    read = [relation.column(name) for name in version.definition.needs]
-    where = _checked(backend, where)
-    chosen = dialect.render("publish/chosen_rows", table=table, where=where)
-    backend.catalog.check_select(chosen)
-    backend.catalog.describe(chosen)  # a bad condition fails here, before any column is added
-    fingerprint = fingerprint_of(dialect, read, "r")
-    _, steps = question.planned(
-        replace(context, relation=replace(relation, sql=f"({chosen})")),
-        {"_fingerprint": fingerprint},
-    )
-    statement = dialect.render(
-        "publish/in_place",
-        table=table,
-        steps=steps,
-        matching=fingerprint_of(dialect, read, dialect.quote(table.name)),
-        where=where,
-        label=columns[0],
-        probability=columns[1],
-    )
+    update = _Update(backend, context, question, table, _checked(backend, where), *columns)
+    backend.catalog.check_select(update.rows())
+    backend.catalog.describe(update.rows())  # a bad condition fails before any column is added
+    by_values = update.by_values()
     statements, undo = _column_changes(store, version, relation, columns, overwrite)
     with destinations.altered(backend, statements, undo):
-        return backend.rows_changed(backend.execute(statement))
+        changed, is_done = 0, False
+        if address := backend.catalog.row_address(table):
+            changed, is_done = update.run_by_address(workspace, address)
+        return changed if is_done else changed + backend.rows_changed(backend.execute(by_values))
+
+
+@dataclass(frozen=True)
+class _Update:
+    backend: Backend
+    context: Context
+    question: Predict
+    table: TableName
+    where: str | None
+    label: Column
+    probability: Column
+
+    def rows(self, address: Sequence[str] = ()) -> str:
+        return self._render("chosen_rows", address=address)
+
+    def by_values(self) -> str:
+        """Matches rows by the values that they are scored on, which needs no key."""
+        dialect, relation = self.backend.dialect, self.context.relation
+        read = [relation.column(name) for name in self.context.values]
+        return self._render(
+            "by_values",
+            steps=self._steps({"_fingerprint": fingerprint_of(dialect, read, "r")}),
+            matching=fingerprint_of(dialect, read, dialect.quote(self.table.name)),
+        )
+
+    def run_by_address(self, workspace: Workspace, address: Sequence[str]) -> tuple[int, bool]:
+        """Quicker, but it misses rows that others change meanwhile. Also says if there was none."""
+        backend, quote = self.backend, self.backend.dialect.quote
+        carried = {f"_{name}": f"r._nbsql_{name}" for name in address}
+        carried["_old_label"] = f"r.{quote(self.label.name)}"
+        carried["_old_probability"] = f"r.{quote(self.probability.name)}"
+        steps = self._steps(carried, address)
+        changes = workspace.save(self._render("changes", steps=steps, address=address))
+        statement = self._render("by_address", changes=changes, address=address)
+        changed = backend.rows_changed(backend.execute(statement))
+        return changed, changed == backend.value(f"SELECT COUNT(*) FROM {changes}")
+
+    def _steps(self, carried: dict[str, str], address: Sequence[str] = ()) -> Plan:
+        relation = replace(self.context.relation, sql=f"({self.rows(address)})")
+        return self.question.planned(replace(self.context, relation=relation), carried)[1]
+
+    def _render(self, template: str, **variables: object) -> str:
+        return self.backend.dialect.render(
+            f"publish/in_place/{template}", **vars(self), **variables
+        )
 
 
 def fingerprint_of(dialect: Dialect, columns: Sequence[Column], row: str) -> str:

@@ -78,6 +78,17 @@ WHERE oid IN (SELECT conrelid FROM pg_constraint WHERE confrelid = {{ _oid(table
     OR oid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = {{ _oid(table) }})
 {%- endmacro %}
 
+{# Whether its rows are all stored in the usual way, not by an extension or another server, and in
+   how many tables. #}
+{% macro storage(table) -%}
+SELECT bool_and(amname IS NOT DISTINCT FROM 'heap' AND NOT relhassubclass) AND SUM(pg_relation_size(c.oid)) > 0
+    AND has_table_privilege({{ _oid(table) }}, 'SELECT'),
+    COUNT(*)
+FROM pg_class AS c
+LEFT JOIN pg_am ON pg_am.oid = relam
+WHERE relkind <> 'p' AND c.oid IN (SELECT {{ _oid(table) }} UNION SELECT relid FROM pg_partition_tree({{ _oid(table) }}))
+{%- endmacro %}
+
 {% macro has_unicode_words() -%}
 SELECT current_setting('server_encoding') = 'UTF8' AND EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
 {%- endmacro %}

@@ -1,4 +1,5 @@
 {# Sets the label and its probability in each row where they changed. #}
+{% from "publish/in_place/_changed.sql" import has_changed %}
 {% set fresh %}
 WITH {{ steps }}
 SELECT r._fingerprint, classes.label AS _label, r._probability
@@ -11,12 +12,9 @@ LEFT JOIN nbsql_classes AS classes ON classes.class_id = r._class
 {%- endset %}
 {% set row = table.name | quote %}
 {% set old_label, old_probability = row ~ "." ~ label.name | quote, row ~ "." ~ probability.name | quote %}
-{% macro comparable(x) %}{{ sql.groupable(sql.readable(x, label), label.family) }}{% endmacro %}
 {% set condition -%}
 {{ sql.same_fingerprint("nbsql_fresh._fingerprint", matching) }}
-AND ({{ sql.differs(comparable(old_label), comparable("nbsql_fresh._label")) }}
-    OR {{ old_probability }} IS NULL
-    OR ABS({{ old_probability }} - nbsql_fresh._probability) > 1e-12)
+AND {{ has_changed(label, old_label, old_probability, "nbsql_fresh._label", "nbsql_fresh._probability") }}
 {% if where %}AND {{ where }}{% endif %}
 {%- endset %}
 {{ sql.update_from(table, fresh, [(label.name, "nbsql_fresh._label"), (probability.name, "nbsql_fresh._probability")], condition) }}
