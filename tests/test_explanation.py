@@ -218,3 +218,13 @@ def test_a_normal_number_is_as_important_as_its_bins(memory):
         for kind in ("numeric", "binned")
     )
     assert numeric["importance"] == pytest.approx(binned["importance"], rel=0.1)
+
+
+def test_a_reason_has_room_for_every_digit(backend, db):
+    values = [-1.2345678901234567e-15, -1.3345678901234567e-15, 2.2345678901234e-15, 2.4e-15]
+    rows = [[n, x, "AB"[n // 2]] for n, x in enumerate(values)]
+    backend.create("t", {"id": "integer", "x": "double", "y": "text"}, rows)
+    db.train("m", "t", target="y").predict("t", reasons=1).to_table("scored")
+    reasons = backend.column("SELECT reason_1 FROM scored ORDER BY id")
+    shown = [float(each.removeprefix("x = ")) for each in reasons]
+    assert shown == pytest.approx(values, rel=1e-14, abs=0)

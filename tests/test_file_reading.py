@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import re
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from click.testing import CliRunner
 import nbsql
 from nbsql import File, NbsqlError
 from nbsql.cli import main
+from nbsql.sources.files import cells
 from tests.support.samples import SHARED, as_dicts, assert_same_rows
 
 NAMES = ["city", "spend", "visits", "churn"]
@@ -320,3 +322,20 @@ def test_published_sets_train(path, facts):
     assert list(map(str, model.classes)) == facts["classes"]
     total = connection.sql("SELECT SUM(weight) FROM nbsql_class_counts").fetchall()
     assert total == [(facts["rows"],)]
+
+
+def test_a_large_file_is_checked_once_until_it_changes(memory, monkeypatch):
+    surveys, survey = [], cells.survey
+    monkeypatch.setattr(cells, "survey", lambda *given: surveys.append(1) or survey(*given))
+    monkeypatch.setattr(cells, "_WORTH_KEEPING_SECONDS", 0)
+    path = Path("t.csv")
+    path.write_text("x,y\n" + "".join(f"{n * n}.5,{'AB'[n % 2]}\n" for n in range(30)))
+    model = memory.train("m", path, target="y")
+    assert len(model.predict(path).rows()) == 30
+    assert len(surveys) == 1
+
+    status = path.stat()
+    path.write_text(path.read_text().replace("841.5", "8a1.5"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    with pytest.raises(NbsqlError, match=r"8a1\.5"):
+        model.predict(path)

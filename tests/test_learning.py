@@ -142,3 +142,26 @@ def test_updates_at_once_lose_nothing(backend, db):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(update, range(4)))
     assert db.model("m").summary()["row_count"] == 80
+
+
+@pytest.mark.engines("duckdb", "sqlite", "mariadb", "mysql", "spark")
+def test_forgetting_empties_a_view_that_cannot_be_refreshed(backend, db):
+    columns, rows = mixed(40)
+    model = db.train("m", backend.create("t", columns, rows), target="y")
+    model.predict(backend.create("away", columns, rows)).to_view("v")
+    mean = f"{statistics.mean(row[2] for row in rows if row[2] is not None):.12f}"[:9]
+
+    def definition():
+        store = model._store
+        with store.backend.reading():
+            return store.backend.catalog.find_named("v").text
+
+    assert mean in definition()
+    backend.execute("DROP TABLE away")
+    model.forget("SELECT * FROM t WHERE id = 1")
+    assert mean not in definition()
+    with pytest.raises(Exception, match="retrained or dropped"):
+        backend.query("SELECT * FROM v")
+    backend.create("away", columns, rows)
+    model.retrain()
+    assert_same_rows(by_id(backend.query("SELECT * FROM v")), by_id(model.predict("away").rows()))

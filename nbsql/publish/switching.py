@@ -59,7 +59,7 @@ def _published(store: Store, definition: Definition, counts: Tally, action: str)
         )
         if old:
             entry = with_notes(entry, (*definition.notes, _difference(old, entry, action)))
-        changes, notes = _planned(store, old, entry)
+        changes, notes = _planned(store, old, entry, erasing=action == "forget")
     return _switch(store, entry, action, changes, notes)
 
 
@@ -105,12 +105,12 @@ def repair(store: Store, version: Version) -> None:
 
 
 def _planned(
-    store: Store, old: LogEntry | None, entry: LogEntry
+    store: Store, old: LogEntry | None, entry: LogEntry, *, erasing: bool = False
 ) -> tuple[list[views.Change], list[str]]:
     if old is None:
         return [], []
     following = views.standing(views.recorded(store, model=entry.version.definition.model))
-    return views.plan_refresh(store, old.version, entry.version, following)
+    return views.plan_refresh(store, old.version, entry.version, following, erasing=erasing)
 
 
 def _switch(

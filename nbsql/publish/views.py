@@ -15,6 +15,7 @@ from nbsql.publish import destinations, marks
 from nbsql.publish.destinations import VIEW_MARK
 from nbsql.score.evaluation import Evaluate
 from nbsql.score.explanation import Explain, Importance
+from nbsql.score.plan import Parameters, Plan
 from nbsql.score.prediction import Predict
 from nbsql.score.questions import Output, Question
 from nbsql.score.type_guard import type_guard
@@ -119,9 +120,12 @@ def _shown(view: View) -> set[Output]:
 
 
 def plan_refresh(
-    store: Store, old: Version, new: Version, views: Sequence[View]
+    store: Store, old: Version, new: Version, views: Sequence[View], *, erasing: bool = False
 ) -> tuple[list[Change], list[str]]:
-    """What switches these views to a version, and notes. Raises if one would break."""
+    """What switches these views to a version, and notes. Raises if one would break.
+
+    With `erasing`, a view that cannot be refreshed loses the old version's figures.
+    """
     changes, notes = [], []
     for view in views:
         with Workspace(store.backend) as workspace:
@@ -132,6 +136,8 @@ def plan_refresh(
                     )
             except NbsqlError as error:
                 notes.append(f'View "{view.name.name}" was not refreshed. {error}')
+                if erasing and not store.backend.dialect.views_follow_log:
+                    changes.append(_emptied(store, new, view))
                 continue
             try:
                 _check_label(old, new)
@@ -139,6 +145,14 @@ def plan_refresh(
             except NbsqlError as error:
                 raise would_break(view, error) from error
     return changes, notes
+
+
+def _emptied(store: Store, version: Version, view: View) -> Change:
+    dialect, names = store.backend.dialect, [output.name for output in view.question.fixed]
+    steps = Plan.with_classes(Parameters(dialect, replace(version, id=""), store.tables))
+    select = dialect.render("publish/emptied_view", steps=steps, names=names)
+    select = dialect.render("publish/view", names=names, select=select, alias=view.mark)
+    return Change(view, store.backend.ddl.replace_view(view.name, select, view.entry))
 
 
 def would_break(view: View, cause: Exception) -> NbsqlError:

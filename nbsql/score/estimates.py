@@ -14,20 +14,18 @@ _ONE_IN = 200
 """The share of rows that the planner expects to meet a condition which it knows nothing about."""
 _FEWEST_ROWS = 10
 """Expecting fewer, it would read each lookup anew for every row."""
-_TERMS_PER_FACTOR = 10
-_FACTOR_PER_TEXT = 2_000
+_TEXT_FACTOR = 2_000
 
 
-def understate(plan: Plan, terms: Sequence[ScoredTerm], x: str, joins: Joins) -> list[str]:
+def factor(terms: Sequence[ScoredTerm], classes: int) -> int:
+    """How many times too costly a row looks. Any more would also rule out parallel workers."""
+    return max(len(terms) * (classes + 4) // 12, _TEXT_FACTOR * any(term.bag for term in terms))
+
+
+def understate(plan: Plan, factor: int, x: str, joins: Joins) -> list[str]:
     """Adds to the source's joins, and returns conditions. `x` is any column of the source."""
-    sql, usual = plan.p.dialect.sql, _ONE_IN // _FEWEST_ROWS
-    wanted = max(
-        usual,
-        len(terms) * len(plan.p.classes) // _TERMS_PER_FACTOR,
-        _FACTOR_PER_TEXT * any(term.bag for term in terms),
-    )
-    conditions = 1 if wanted == usual else 2
-    phantoms = max(_FEWEST_ROWS, _ONE_IN**conditions // wanted)
+    sql, conditions = plan.p.dialect.sql, 1 if factor * _FEWEST_ROWS <= 2 * _ONE_IN else 2
+    phantoms = max(_FEWEST_ROWS, _ONE_IN**conditions // factor)
     plan.understated = _ONE_IN**conditions // phantoms
     joins.add(sql.join_phantoms(phantoms))
     return [sql.seldom_expected(x, number) for number in range(conditions)]

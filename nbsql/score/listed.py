@@ -22,15 +22,15 @@ def add_steps(plan: Plan, terms: Sequence[ScoredTerm], carried: Sequence[str]) -
     """Steps that end in nbsql_predictions."""
     p, level = plan.p, plan.p.macros("terms/level")
     dotted = [term for term in terms if term.shared]
-    constants, joins = Constants(p, "c"), Joins()
+    constants, joins = Constants(p, "_c"), Joins()
     values = [log_density(p, t, constants, None) for t in terms if t.number and not t.shared]
     curves = constants.select(by_class=True) if values else None
     select = plan.render("listed/classes", terms=dotted, curves=curves)
     joins.add(f"CROSS JOIN {plan.define('nbsql_class_list', select)} AS v")
-    values += ["list_inner_product(r._powers, c.coefficients)"] * bool(dotted)
+    values += ["list_inner_product(r._powers, _c.coefficients)"] * bool(dotted)
     for term in (term for term in terms if term.strategy == "level"):
         joins.add(level.join_by_level(p, term, term.alias, level.in_a_list))
-        values.append(level.value(term.alias, "log_likelihoods[k]"))
+        values.append(level.value(term.alias, "log_likelihoods[_k]"))
     plan.then("nbsql_spread", "listed/spread")
     distances = [term.inputs[0].sql for term in dotted]
     plan.then("nbsql_vectors", "pivoted/vectors", combinations=[], distances=distances, joins=[])

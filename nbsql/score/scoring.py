@@ -108,8 +108,8 @@ class Scorer:
     ) -> None:
         p, dialect, how = self.parameters, self.parameters.dialect, self.parameters.ranks_rows_by
         joins, conditions, last = Joins(), [guard] * bool(guard), self._any_value
-        if p.follows_log and self.terms:
-            conditions += estimates.understate(plan, self.terms, self._any_value, joins)
+        if p.follows_log and (factor := estimates.factor(self.terms, len(p.classes))) > 1:
+            conditions += estimates.understate(plan, factor, self._any_value, joins)
             last = dialect.sql.phantom
         ranges = Constants(p, "n", literal=choice.plan == "pivoted" and not p.follows_log)
         numbers = {t.inputs[0].name: self._number(t, ranges) for t in self.terms if t.number}

@@ -1,7 +1,7 @@
-{# Each row's score for every class c, which is the k-th. #}
+{# Each row's score for every class _c, which is the _k-th. #}
 SELECT
     {{ carried }}
-    list_transform(v.classes, lambda c, k: c.log_prior
+    list_transform(v.classes, lambda _c, _k: _c.log_prior
 {% for value in values %}
             + {{ value }}
 {% endfor %}

@@ -70,6 +70,7 @@ nbsql_inlined_gaussians AS (
     SELECT
         CAST(feature_id AS BIGINT) AS feature_id,
         CAST(class_id AS BIGINT) AS class_id,
+        CAST(shared AS BIGINT) AS shared,
         CAST(centre AS DOUBLE) AS centre,
         CAST(spread AS DOUBLE) AS spread,
         CAST(origin AS DOUBLE) AS origin,
@@ -79,14 +80,14 @@ nbsql_inlined_gaussians AS (
         CAST(height AS DOUBLE) AS height,
         '…' AS version_id
     FROM (SELECT * FROM (VALUES
-        (3, 0, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.0e0, 0.0e0),
-        (3, 1, 34.667, 8.933, 34.667, 8.933, 0.021, 0.039, -0.02),
-        (3, 2, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.076, 0.001),
-        (3, 3, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.113, 0.0e0),
-        (4, 0, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.0e0, 0.0e0),
-        (4, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 0.78, 0.305),
-        (4, 2, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.247, 0.086),
-        (4, 3, 1.521, 0.957, 1.521, 0.957, -0.28, 1.173, 0.169)) AS literal_rows (feature_id, class_id, centre, spread, origin, scale, curvature, slope, height)) AS listed
+        (3, 0, 1, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.0e0, 0.0e0),
+        (3, 1, 1, 34.667, 8.933, 34.667, 8.933, 0.021, 0.039, -0.02),
+        (3, 2, 1, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.076, 0.001),
+        (3, 3, 1, 34.667, 8.933, 34.667, 8.933, 0.0e0, 0.113, 0.0e0),
+        (4, 0, 1, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.0e0, 0.0e0),
+        (4, 1, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 0.78, 0.305),
+        (4, 2, 1, 1.521, 0.957, 1.521, 0.957, 0.0e0, 0.247, 0.086),
+        (4, 3, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 1.173, 0.169)) AS literal_rows (feature_id, class_id, shared, centre, spread, origin, scale, curvature, slope, height)) AS listed
 ),
 nbsql_classes AS (
     SELECT c.class_id, CAST(c.label AS VARCHAR) AS label, c.log_prior
@@ -94,30 +95,23 @@ nbsql_classes AS (
     LEFT JOIN nbsql_inlined_log_priors AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, error('nbsql: the model was retrained or dropped since this query was made')) >= 0
 ),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM nbsql_inlined_gaussians AS learned
-    WHERE version_id = '…' AND class_id = 0
-),
 nbsql_inputs AS MATERIALIZED (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
         r."id" AS "id",
         CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
+        (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - (-8.93336e+06 + 8.93343e+06) / 2) > (8.93343e+06 - -8.93336e+06) / 2
+            THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN GREATEST(-8.93336e+06, LEAST(CAST(r."age" AS DOUBLE), 8.93343e+06)) END
+            ELSE CAST(r."age" AS DOUBLE) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - (-957199 + 957202) / 2) > (957202 - -957199) / 2
+            THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN GREATEST(-957199, LEAST(CAST(r."spend" AS DOUBLE), 957202)) END
+            ELSE CAST(r."spend" AS DOUBLE) END - 1.521) * 1.045 AS _f4_spend,
         ROW_NUMBER() OVER () AS _row
     FROM "main"."t" AS r
-    CROSS JOIN nbsql_ranges AS n
     WHERE CASE
     WHEN NOT regexp_matches(typeof(r."plan"), '(?i)^(VARCHAR|ENUM\(.*\)|DATE|UUID)$') THEN error('nbsql: the column plan has changed its type, so make this query again')
     WHEN NOT regexp_matches(typeof(r."region"), '(?i)^(U?(TINYINT|SMALLINT|INTEGER)|BIGINT)$') THEN error('nbsql: the column region has changed its type, so make this query again')
@@ -137,18 +131,6 @@ nbsql_priors AS (
         MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
         0 * COUNT(*) AS zero
     FROM nbsql_classes
-),
-nbsql_coefficients_1 AS (
-    SELECT
-        any_value(coefficients) FILTER (class_id = 1) AS coefficients_1,
-        any_value(coefficients) FILTER (class_id = 2) AS coefficients_2,
-        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3,
-    FROM (
-        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
-        FROM nbsql_inlined_gaussians AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
-    )
 ),
 nbsql_pack_1_1 AS (
     SELECT
@@ -193,21 +175,21 @@ nbsql_vectors_1 AS (
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM nbsql_inlined_log_likelihoods AS learned
-        WHERE version_id = '…' AND feature_id = 2
-            AND class_id = 0
-    ) AS f2_region ON f2_region.level_key = r._f2_region
+        WHERE version_id = '…' AND feature_id = 2 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f2_region ON f2_region.level_key IS NOT DISTINCT FROM r._f2_region
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM nbsql_inlined_log_likelihoods AS learned
-        WHERE version_id = '…' AND feature_id = 5
-            AND class_id = 0
-    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
+        WHERE version_id = '…' AND feature_id = 5 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f5_visits ON f5_visits.level_key IS NOT DISTINCT FROM r._f5_visits
     LEFT JOIN (
         SELECT level AS level_key, level_id
         FROM nbsql_inlined_log_likelihoods AS learned
-        WHERE version_id = '…' AND feature_id = 1
-            AND class_id = 0
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+        WHERE version_id = '…' AND feature_id = 1 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f1_plan ON f1_plan.level_key IS NOT DISTINCT FROM r._f1_plan
 ),
 nbsql_scores AS (
     SELECT
@@ -215,19 +197,18 @@ nbsql_scores AS (
         priors._score_0 AS _score_0,
         priors._score_1
             + pack_1.odds_1
-            + list_inner_product(r._powers, v.coefficients_1)
+            + list_inner_product(r._powers, [0.021, 0.039, -0.02, -0.28, 0.78, 0.305])
             + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
             + pack_1.odds_2
-            + list_inner_product(r._powers, v.coefficients_2)
+            + list_inner_product(r._powers, [0.0e0, 0.076, 0.001, 0.0e0, 0.247, 0.086])
             + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
             + pack_1.odds_3
-            + list_inner_product(r._powers, v.coefficients_3)
+            + list_inner_product(r._powers, [0.0e0, 0.113, 0.0e0, -0.28, 1.173, 0.169])
             + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_vectors_1 AS r
     CROSS JOIN nbsql_priors AS priors
-    CROSS JOIN nbsql_coefficients_1 AS v
     JOIN nbsql_pack_1_1 AS pack_1 ON pack_1.combination = r._pack_1
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
@@ -250,31 +231,22 @@ nbsql_best AS (
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
-nbsql_odds AS (
-    SELECT
-        r."id",
-        EXP(_score_0 - _best) AS _odds_0,
-        EXP(_score_1 - _best) AS _odds_1,
-        EXP(_score_2 - _best) AS _odds_2,
-        EXP(_score_3 - _best) AS _odds_3,
-        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
-    FROM nbsql_best AS r
-),
 nbsql_totals AS (
     SELECT
-        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
+        r."id", r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (EXP(_score_0 - _best) + EXP(_score_1 - _best) + EXP(_score_2 - _best) + EXP(_score_3 - _best)) AS _total,
+        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
+    FROM nbsql_best AS r
 ),
 nbsql_predictions AS (
     SELECT
         r."id",
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        EXP(_score_0 - _best) / _total AS _probability_0,
+        EXP(_score_1 - _best) / _total AS _probability_1,
+        EXP(_score_2 - _best) / _total AS _probability_2,
+        EXP(_score_3 - _best) / _total AS _probability_3,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN EXP(_score_0 - _best) / _total WHEN 1 THEN EXP(_score_1 - _best) / _total WHEN 2 THEN EXP(_score_2 - _best) / _total WHEN 3 THEN EXP(_score_3 - _best) / _total END AS _probability
     FROM nbsql_totals AS r
 )
 SELECT

@@ -5,16 +5,6 @@ WITH nbsql_classes AS (
     LEFT JOIN "main"."nbsql_log_priors" AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, error('nbsql: the model was retrained or dropped since this query was made')) >= 0
 ),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM "main"."nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND class_id = 0
-),
 nbsql_inputs AS MATERIALIZED (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
@@ -26,14 +16,17 @@ nbsql_inputs AS MATERIALIZED (
         r."visits" AS _value_4,
         CAST(r."plan" AS VARCHAR) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         ROW_NUMBER() OVER () AS _f6_remark,
         CAST(r."remark" AS VARCHAR) COLLATE "C" AS _f6_remark_text,
+        (CASE WHEN ABS(CAST(r."age" AS DOUBLE) - (-8.93336e+06 + 8.93343e+06) / 2) > (8.93343e+06 - -8.93336e+06) / 2
+            THEN CASE WHEN isfinite(CAST(r."age" AS DOUBLE)) THEN GREATEST(-8.93336e+06, LEAST(CAST(r."age" AS DOUBLE), 8.93343e+06)) END
+            ELSE CAST(r."age" AS DOUBLE) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE) - (-957199 + 957202) / 2) > (957202 - -957199) / 2
+            THEN CASE WHEN isfinite(CAST(r."spend" AS DOUBLE)) THEN GREATEST(-957199, LEAST(CAST(r."spend" AS DOUBLE), 957202)) END
+            ELSE CAST(r."spend" AS DOUBLE) END - 1.521) * 1.045 AS _f4_spend,
         ROW_NUMBER() OVER () AS _row
     FROM "main"."t" AS r
-    CROSS JOIN nbsql_ranges AS n
     UNION ALL BY NAME
     SELECT 0 AS _row FROM range(1000000), (SELECT 1 FROM nbsql_classes WHERE log_prior > 1e300) AS none
 ),
@@ -45,18 +38,6 @@ nbsql_priors AS (
         MAX(CASE WHEN class_id = 3 THEN log_prior END) AS _score_3,
         0 * COUNT(*) AS zero
     FROM nbsql_classes
-),
-nbsql_coefficients_1 AS (
-    SELECT
-        any_value(coefficients) FILTER (class_id = 1) AS coefficients_1,
-        any_value(coefficients) FILTER (class_id = 2) AS coefficients_2,
-        any_value(coefficients) FILTER (class_id = 3) AS coefficients_3,
-    FROM (
-        SELECT class_id, flatten(list([curvature, slope, height] ORDER BY feature_id ASC)) AS coefficients
-        FROM "main"."nbsql_gaussians" AS learned
-        WHERE version_id = '…' AND feature_id IN (3, 4)
-        GROUP BY class_id
-    )
 ),
 nbsql_pack_1_1 AS (
     SELECT
@@ -101,41 +82,40 @@ nbsql_vectors_1 AS (
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 2
-            AND class_id = 0
-    ) AS f2_region ON f2_region.level_key = r._f2_region
+        WHERE version_id = '…' AND feature_id = 2 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f2_region ON f2_region.level_key IS NOT DISTINCT FROM r._f2_region
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 5
-            AND class_id = 0
-    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
+        WHERE version_id = '…' AND feature_id = 5 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f5_visits ON f5_visits.level_key IS NOT DISTINCT FROM r._f5_visits
     LEFT JOIN (
         SELECT level AS level_key, level_id
         FROM "main"."nbsql_log_likelihoods" AS learned
-        WHERE version_id = '…' AND feature_id = 1
-            AND class_id = 0
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+        WHERE version_id = '…' AND feature_id = 1 AND class_id = 0
+        UNION ALL SELECT NULL, 0
+    ) AS f1_plan ON f1_plan.level_key IS NOT DISTINCT FROM r._f1_plan
 ),
 nbsql_scores AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._row,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
             + pack_1.odds_1
-            + list_inner_product(r._powers, v.coefficients_1)
+            + list_inner_product(r._powers, [0.021, 0.039, -0.02, -0.28, 0.78, 0.305])
             + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
             + pack_1.odds_2
-            + list_inner_product(r._powers, v.coefficients_2)
+            + list_inner_product(r._powers, [0.0e0, 0.076, 0.001, 0.0e0, 0.247, 0.086])
             + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
             + pack_1.odds_3
-            + list_inner_product(r._powers, v.coefficients_3)
+            + list_inner_product(r._powers, [0.0e0, 0.113, 0.0e0, -0.28, 1.173, 0.169])
             + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_vectors_1 AS r
     CROSS JOIN nbsql_priors AS priors
-    CROSS JOIN nbsql_coefficients_1 AS v
     JOIN nbsql_pack_1_1 AS pack_1 ON pack_1.combination = r._pack_1
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
@@ -154,68 +134,59 @@ nbsql_scores AS (
 ),
 nbsql_best AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
-nbsql_odds AS (
+nbsql_totals AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
-        EXP(_score_0 - _best) AS _odds_0,
-        EXP(_score_1 - _best) AS _odds_1,
-        EXP(_score_2 - _best) AS _odds_2,
-        EXP(_score_3 - _best) AS _odds_3,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (EXP(_score_0 - _best) + EXP(_score_1 - _best) + EXP(_score_2 - _best) + EXP(_score_3 - _best)) AS _total,
         CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
     FROM nbsql_best AS r
 ),
-nbsql_totals AS (
-    SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
-),
 nbsql_merits AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total,
         _score_0 - _best AS _merit_0,
-        CASE WHEN _odds_1 / _total >= 0.3e0 - 1e-12 THEN 1 ELSE -1e280 END AS _merit_1,
+        CASE WHEN EXP(_score_1 - _best) / _total >= 0.3e0 - 1e-12 THEN 1 ELSE -1e280 END AS _merit_1,
         _score_2 - _best AS _merit_2,
         _score_3 - _best AS _merit_3
     FROM nbsql_totals AS r
 ),
 nbsql_most_merit AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3,
         GREATEST(_merit_0, _merit_1, _merit_2, _merit_3) AS _most
     FROM nbsql_merits AS r
 ),
 nbsql_decided AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total,
         CASE WHEN _merit_0 - _most > -1e-09 THEN 0 WHEN _merit_1 - _most > -1e-09 THEN 1 WHEN _merit_2 - _most > -1e-09 THEN 2 WHEN _merit_3 - _most > -1e-09 THEN 3 END AS _class
     FROM nbsql_most_merit AS r
 ),
 nbsql_compared AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._class,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total, r._class,
         GREATEST(CASE WHEN _class = 0 THEN -1e300 ELSE _score_0 END, CASE WHEN _class = 1 THEN -1e300 ELSE _score_1 END, CASE WHEN _class = 2 THEN -1e300 ELSE _score_2 END, CASE WHEN _class = 3 THEN -1e300 ELSE _score_3 END) AS _next
     FROM nbsql_decided AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        r."id", r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend,
+        EXP(_score_0 - _best) / _total AS _probability_0,
+        EXP(_score_1 - _best) / _total AS _probability_1,
+        EXP(_score_2 - _best) / _total AS _probability_2,
+        EXP(_score_3 - _best) / _total AS _probability_3,
         CASE WHEN _score_0 - _next > -1e-09 AND _class <> 0 THEN 0 WHEN _score_1 - _next > -1e-09 AND _class <> 1 THEN 1 WHEN _score_2 - _next > -1e-09 AND _class <> 2 THEN 2 WHEN _score_3 - _next > -1e-09 AND _class <> 3 THEN 3 END AS _other,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN EXP(_score_0 - _best) / _total WHEN 1 THEN EXP(_score_1 - _best) / _total WHEN 2 THEN EXP(_score_2 - _best) / _total WHEN 3 THEN EXP(_score_3 - _best) / _total END AS _probability
     FROM nbsql_compared AS r
 ),
 nbsql_subjects AS (
     SELECT
-        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
+        r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend,
         _class AS _subject,
         _other AS _other
     FROM nbsql_predictions AS r
@@ -223,10 +194,10 @@ nbsql_subjects AS (
 nbsql_terms_1 AS (
     SELECT
         r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, r._other,
-        COALESCE((g_subject.f3_age_curvature * r._f3_age + g_subject.f3_age_slope) * r._f3_age + g_subject.f3_age_height, 0)
-            - COALESCE((g_other.f3_age_curvature * r._f3_age + g_other.f3_age_slope) * r._f3_age + g_other.f3_age_height, 0) AS _term_3,
-        COALESCE((g_subject.f4_spend_curvature * r._f4_spend + g_subject.f4_spend_slope) * r._f4_spend + g_subject.f4_spend_height, 0)
-            - COALESCE((g_other.f4_spend_curvature * r._f4_spend + g_other.f4_spend_slope) * r._f4_spend + g_other.f4_spend_height, 0) AS _term_4,
+        ((g_subject.f3_curvature * COALESCE(r._f3_age, 0) + g_subject.f3_slope) * COALESCE(r._f3_age, 0) + g_subject.f3_height * CAST(r._f3_age IS NOT NULL AS DOUBLE))
+            - ((g_other.f3_curvature * COALESCE(r._f3_age, 0) + g_other.f3_slope) * COALESCE(r._f3_age, 0) + g_other.f3_height * CAST(r._f3_age IS NOT NULL AS DOUBLE)) AS _term_3,
+        ((g_subject.f4_curvature * COALESCE(r._f4_spend, 0) + g_subject.f4_slope) * COALESCE(r._f4_spend, 0) + g_subject.f4_height * CAST(r._f4_spend IS NOT NULL AS DOUBLE))
+            - ((g_other.f4_curvature * COALESCE(r._f4_spend, 0) + g_other.f4_slope) * COALESCE(r._f4_spend, 0) + g_other.f4_height * CAST(r._f4_spend IS NOT NULL AS DOUBLE)) AS _term_4,
         COALESCE(CASE r._subject WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END, 0) AS _term_1,
         COALESCE(CASE r._subject WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END, 0) AS _term_2,
         COALESCE(CASE r._subject WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END, 0) AS _term_5,
@@ -235,46 +206,61 @@ nbsql_terms_1 AS (
     FROM nbsql_subjects AS r
     JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM "main"."nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM "main"."nbsql_gaussians" AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g_subject ON g_subject.class_id = r._subject
     JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM "main"."nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM "main"."nbsql_gaussians" AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g_other ON g_other.class_id = r._other
     LEFT JOIN (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+        UNION ALL SELECT NULL, 0, 0, 0
+    ) AS f1_plan ON f1_plan.level_key IS NOT DISTINCT FROM r._f1_plan
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-    ) AS f2_region ON f2_region.level_key = r._f2_region
+        UNION ALL SELECT NULL, 0, 0, 0
+    ) AS f2_region ON f2_region.level_key IS NOT DISTINCT FROM r._f2_region
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "main"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-    ) AS f5_visits ON f5_visits.level_key = r._f5_visits
+        UNION ALL SELECT NULL, 0, 0, 0
+    ) AS f5_visits ON f5_visits.level_key IS NOT DISTINCT FROM r._f5_visits
     LEFT JOIN (
         SELECT
             _document, _subject, _other,
@@ -320,12 +306,12 @@ nbsql_evidence AS (
 nbsql_strengths AS (
     SELECT
         r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6,
-        _evidence_1 - (ABS(_evidence_1) + 1) * 1 * 1e-13 AS _strength_1,
-        _evidence_2 - (ABS(_evidence_2) + 1) * 2 * 1e-13 AS _strength_2,
-        _evidence_3 - (ABS(_evidence_3) + 1) * 3 * 1e-13 AS _strength_3,
-        _evidence_4 - (ABS(_evidence_4) + 1) * 4 * 1e-13 AS _strength_4,
-        _evidence_5 - (ABS(_evidence_5) + 1) * 5 * 1e-13 AS _strength_5,
-        _evidence_6 - (ABS(_evidence_6) + 1) * 6 * 1e-13 AS _strength_6
+        r._evidence_1 - (ABS(r._evidence_1) + 1) * 1 * 1e-13 AS _strength_1,
+        r._evidence_2 - (ABS(r._evidence_2) + 1) * 2 * 1e-13 AS _strength_2,
+        r._evidence_3 - (ABS(r._evidence_3) + 1) * 3 * 1e-13 AS _strength_3,
+        r._evidence_4 - (ABS(r._evidence_4) + 1) * 4 * 1e-13 AS _strength_4,
+        r._evidence_5 - (ABS(r._evidence_5) + 1) * 5 * 1e-13 AS _strength_5,
+        r._evidence_6 - (ABS(r._evidence_6) + 1) * 6 * 1e-13 AS _strength_6
     FROM nbsql_evidence AS r
 ),
 nbsql_place_1 AS (
@@ -343,24 +329,22 @@ nbsql_place_2 AS (
 nbsql_reasons AS (
     SELECT
         r."id", r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3,
-        CASE
-            WHEN _place_1 < 1e-9 THEN NULL
-            WHEN _place_1 = _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS VARCHAR) COLLATE "C", '(missing)'))
-            WHEN _place_1 = _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS VARCHAR) COLLATE "C", '(missing)'))
-            WHEN _place_1 = _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_2) THEN CAST(r._value_2 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_1 = _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_3) THEN CAST(r._value_3 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_1 = _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_4) THEN CAST(r._value_4 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_1 = _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS VARCHAR) COLLATE "C", '(absent words)'))
-        END AS _reason_1,
-        CASE
-            WHEN _place_2 < 1e-9 THEN NULL
-            WHEN _place_2 = _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS VARCHAR) COLLATE "C", '(missing)'))
-            WHEN _place_2 = _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS VARCHAR) COLLATE "C", '(missing)'))
-            WHEN _place_2 = _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_2) THEN CAST(r._value_2 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_2 = _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_3) THEN CAST(r._value_3 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_2 = _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_4) THEN CAST(r._value_4 AS VARCHAR) COLLATE "C" END, '(missing)'))
-            WHEN _place_2 = _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS VARCHAR) COLLATE "C", '(absent words)'))
-        END AS _reason_2
+        CASE WHEN _place_1 >= 1e-9 THEN CASE _place_1
+            WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS VARCHAR) COLLATE "C", '(missing)'))
+            WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS VARCHAR) COLLATE "C", '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_2) THEN CAST(r._value_2 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_3) THEN CAST(r._value_3 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_4) THEN CAST(r._value_4 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS VARCHAR) COLLATE "C", '(absent words)'))
+        END END AS _reason_1,
+        CASE WHEN _place_2 >= 1e-9 THEN CASE _place_2
+            WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS VARCHAR) COLLATE "C", '(missing)'))
+            WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS VARCHAR) COLLATE "C", '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_2) THEN CAST(r._value_2 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_3) THEN CAST(r._value_3 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS VARCHAR) COLLATE "C" WHEN isfinite(r._value_4) THEN CAST(r._value_4 AS VARCHAR) COLLATE "C" END, '(missing)'))
+            WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS VARCHAR) COLLATE "C", '(absent words)'))
+        END END AS _reason_2
     FROM nbsql_place_2 AS r
 )
 SELECT

@@ -66,7 +66,7 @@ WHERE FLOOR(so_far / bin_weight + 1e-9) > FLOOR((so_far - weight) / bin_weight +
 ORDER BY x ASC;
 
 CREATE TEMPORARY TABLE nbsql_scratch_… AS
-WITH nbsql_words AS (
+SELECT * FROM (SELECT * FROM (WITH nbsql_words AS (
     SELECT
         CAST(r."y" AS VARCHAR) COLLATE "C" AS label_key,
         1 AS weight,
@@ -82,15 +82,12 @@ SELECT
     CAST(COUNT(*) AS DOUBLE) AS weight
 FROM nbsql_words
 WHERE LENGTH(word) > 1
-GROUP BY word, label_key;
-
-CREATE TEMPORARY TABLE nbsql_scratch_… AS
-WITH nbsql_combinations AS (
+GROUP BY word, label_key) AS part UNION ALL SELECT * FROM (WITH nbsql_combinations AS (
     SELECT
-        CAST(r."y" AS VARCHAR) COLLATE "C" AS label_key,
+        encode(CAST(r."y" AS VARCHAR) COLLATE "C") AS label_key,
         r."region" AS key_0,
         CASE WHEN isfinite(CAST(r."visits" AS DOUBLE)) THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS key_1,
-        CAST(r."plan" AS VARCHAR) COLLATE "C" AS key_2,
+        encode(CAST(r."plan" AS VARCHAR) COLLATE "C") AS key_2,
         COUNT(*) AS row_count,
         COUNT(*) AS weight
     FROM "main"."t" AS r
@@ -102,10 +99,10 @@ nbsql_by_feature AS (
         CASE feature_id
             WHEN 2 THEN CAST(key_0 AS VARCHAR) COLLATE "C"
             WHEN 5 THEN CAST(key_1 AS VARCHAR) COLLATE "C"
-            WHEN 1 THEN key_2
+            WHEN 1 THEN CAST(decode(key_2) AS VARCHAR) COLLATE "C"
         END AS level,
         CAST('' AS VARCHAR) COLLATE "C" AS second_level,
-        label_key AS label,
+        CAST(decode(label_key) AS VARCHAR) COLLATE "C" AS label,
         row_count,
         weight
     FROM nbsql_combinations
@@ -117,7 +114,7 @@ SELECT
     CAST(SUM(weight) AS DOUBLE) AS weight
 FROM nbsql_by_feature
 WHERE level IS NOT NULL AND second_level IS NOT NULL
-GROUP BY feature_id, level, second_level, label;
+GROUP BY feature_id, level, second_level, label) AS part) AS parts;
 
 SELECT label_key AS label, totals.*
 FROM (
@@ -139,14 +136,14 @@ FROM (
 SELECT feature_id, SUM(present) AS present, SUM(CASE WHEN best > 1 THEN best ELSE 0 END) AS hits
 FROM (
     SELECT feature_id, SUM(row_count) AS present, MAX(row_count) AS best
-    FROM (SELECT * FROM nbsql_scratch_… AS part UNION ALL SELECT * FROM nbsql_scratch_… AS part) AS counts
+    FROM nbsql_scratch_… AS counts
     WHERE feature_id IN (1, 2, 5)
     GROUP BY feature_id, level
 ) AS levels
 GROUP BY feature_id;
 
 SELECT feature_id, COUNT(*) AS levels
-FROM (SELECT DISTINCT feature_id, level, second_level FROM (SELECT * FROM nbsql_scratch_… AS part UNION ALL SELECT * FROM nbsql_scratch_… AS part) AS counts) AS levels
+FROM (SELECT DISTINCT feature_id, level, second_level FROM nbsql_scratch_… AS counts) AS levels
 GROUP BY feature_id;
 
 INSERT INTO "main"."nbsql_log_priors"

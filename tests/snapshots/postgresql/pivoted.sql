@@ -5,32 +5,25 @@ WITH nbsql_classes AS NOT MATERIALIZED (
     LEFT JOIN "test"."nbsql_log_priors" AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, CAST(CONCAT('nbsql: the model was retrained or dropped since this query was made', c.class_id) AS INTEGER)) >= 0
 ),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM "test"."nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND class_id = 0
-),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
-    SELECT generate_series(1, 1) AS _fence,
+    SELECT NULL + generate_series(1, 1) AS _fence,
         r."id" AS "id",
         CAST(r."plan" AS TEXT) COLLATE "C" AS _f1_plan,
         r."region" AS _f2_region,
-        (CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r."age" AS DOUBLE PRECISION) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r."age" AS DOUBLE PRECISION) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r."spend" AS DOUBLE PRECISION) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r."spend" AS DOUBLE PRECISION) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN ABS(CAST(r."visits" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 3.0e0 THEN CASE WHEN CAST(r."visits" AS DOUBLE PRECISION) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         CASE WHEN octet_length(convert_to(CAST(r."remark" AS TEXT) COLLATE "C", 'UTF8')) = length(CAST(r."remark" AS TEXT) COLLATE "C")
-    THEN regexp_split_to_array(lower(CAST(r."remark" AS TEXT) COLLATE "C" COLLATE "C"), '[^a-z0-9_]+')
+    THEN string_to_array(regexp_replace(lower(CAST(r."remark" AS TEXT) COLLATE "C" COLLATE "C"), '[^a-z0-9_ ]+', ' ', 'g'), ' ')
     ELSE regexp_split_to_array(lower((CASE WHEN CAST(r."remark" AS TEXT) COLLATE "C" ~ E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]' THEN regexp_replace(regexp_replace(CAST(r."remark" AS TEXT) COLLATE "C", E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]+', E' \\& ', 'g'), E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]', E'\\& \\&', 'g') ELSE CAST(r."remark" AS TEXT) COLLATE "C" END) COLLATE "und-x-icu"), E'[^[:alnum:]_\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835]+') COLLATE "C"
 END AS _f6_remark,
+        (CASE WHEN CAST(r."age" AS DOUBLE PRECISION) NOT BETWEEN -8.93336e+06 AND 8.93343e+06
+            THEN CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN GREATEST(-8.93336e+06, LEAST(CAST(r."age" AS DOUBLE PRECISION), 8.93343e+06)) END
+            ELSE CAST(r."age" AS DOUBLE PRECISION) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN CAST(r."spend" AS DOUBLE PRECISION) NOT BETWEEN -957199 AND 957202
+            THEN CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN GREATEST(-957199, LEAST(CAST(r."spend" AS DOUBLE PRECISION), 957202)) END
+            ELSE CAST(r."spend" AS DOUBLE PRECISION) END - 1.521) * 1.045 AS _f4_spend,
         0 AS _row
     FROM "test"."t" AS r
-    LEFT JOIN nbsql_ranges AS n ON n.zero = 0 * num_nulls(CAST(r."age" AS DOUBLE PRECISION))
 ),
 nbsql_priors AS (
     SELECT
@@ -41,58 +34,33 @@ nbsql_priors AS (
         0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
-nbsql_constants_1 AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN curvature END) AS f3_age_2_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN slope END) AS f3_age_2_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN height END) AS f3_age_2_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN curvature END) AS f3_age_3_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN slope END) AS f3_age_3_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN height END) AS f3_age_3_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN curvature END) AS f4_spend_1_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN slope END) AS f4_spend_1_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN height END) AS f4_spend_1_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN curvature END) AS f4_spend_2_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN slope END) AS f4_spend_2_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
-        0 * COUNT(*) AS zero
-    FROM "test"."nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4)
-),
 nbsql_scores AS (
-    SELECT generate_series(1, 1) AS _fence,
+    SELECT NULL + generate_series(1, 1) AS _fence,
         r."id", r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
-            + COALESCE((k.f4_spend_1_curvature * r._f4_spend + k.f4_spend_1_slope) * r._f4_spend + k.f4_spend_1_height, 0)
+            + COALESCE((0.021 * r._f3_age + 0.039) * r._f3_age + -0.02, 0)
+            + COALESCE((-0.28 * r._f4_spend + 0.78) * r._f4_spend + 0.305, 0)
             + COALESCE(f1_plan.odds_1, 0)
             + COALESCE(f2_region.odds_1, 0)
             + COALESCE(f5_visits.odds_1, 0)
             + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE((k.f3_age_2_curvature * r._f3_age + k.f3_age_2_slope) * r._f3_age + k.f3_age_2_height, 0)
-            + COALESCE((k.f4_spend_2_curvature * r._f4_spend + k.f4_spend_2_slope) * r._f4_spend + k.f4_spend_2_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.076) * r._f3_age + 0.001, 0)
+            + COALESCE((0.0e0 * r._f4_spend + 0.247) * r._f4_spend + 0.086, 0)
             + COALESCE(f1_plan.odds_2, 0)
             + COALESCE(f2_region.odds_2, 0)
             + COALESCE(f5_visits.odds_2, 0)
             + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE((k.f3_age_3_curvature * r._f3_age + k.f3_age_3_slope) * r._f3_age + k.f3_age_3_height, 0)
-            + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.113) * r._f3_age + 0.0e0, 0)
+            + COALESCE((-0.28 * r._f4_spend + 1.173) * r._f4_spend + 0.169, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0)
             + COALESCE(f6_remark.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     LEFT JOIN nbsql_priors AS priors ON priors.zero = 0 * num_nulls(r._row)
-    LEFT JOIN nbsql_constants_1 AS k ON k.zero = 0 * num_nulls(r._row)
     LEFT JOIN (
         SELECT DISTINCT ON (level_key) * FROM (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
@@ -120,47 +88,39 @@ nbsql_scores AS (
     LEFT JOIN LATERAL (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (SELECT  0 AS _document, unnest(r._f6_remark) AS word) AS w
-        JOIN LATERAL (
+        LEFT JOIN (SELECT NULL + generate_series(1, 1) AS _fence, n > 0 AS is_there FROM generate_series(1, 20) AS n WHERE current_user IS NULL) AS phantoms ON TRUE
+        CROSS JOIN LATERAL (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 6
-            AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word
+            AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word AND phantoms.is_there IS NULL
         GROUP BY level
-    ) AS l ON l.level_key = w.word
+    ) AS l
         GROUP BY _document
     ) AS f6_remark ON TRUE
 ),
 nbsql_best AS (
-    SELECT generate_series(1, 1) AS _fence,
+    SELECT NULL + generate_series(1, 1) AS _fence,
         r."id", r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
-nbsql_odds AS (
-    SELECT generate_series(1, 1) AS _fence,
-        r."id",
-        CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
-        CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
-        CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
-        CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END AS _odds_3,
+nbsql_totals AS (
+    SELECT NULL + generate_series(1, 1) AS _fence,
+        r."id", r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END + CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END + CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END + CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END) AS _total,
         CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
     FROM nbsql_best AS r
-),
-nbsql_totals AS (
-    SELECT generate_series(1, 1) AS _fence,
-        r."id", r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
 ),
 nbsql_predictions AS (
     SELECT
         r."id",
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END / _total AS _probability_0,
+        CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END / _total AS _probability_1,
+        CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END / _total AS _probability_2,
+        CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END / _total AS _probability_3,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END / _total WHEN 1 THEN CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END / _total WHEN 2 THEN CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END / _total WHEN 3 THEN CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END / _total END AS _probability
     FROM nbsql_totals AS r
 )
 SELECT

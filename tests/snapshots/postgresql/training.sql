@@ -71,7 +71,7 @@ WITH nbsql_words AS (
         CAST(r."y" AS TEXT) COLLATE "C" AS label_key,
         1 AS weight,
         unnest(CASE WHEN octet_length(convert_to(CAST(r."remark" AS TEXT) COLLATE "C", 'UTF8')) = length(CAST(r."remark" AS TEXT) COLLATE "C")
-    THEN regexp_split_to_array(lower(CAST(r."remark" AS TEXT) COLLATE "C" COLLATE "C"), '[^a-z0-9_]+')
+    THEN string_to_array(regexp_replace(lower(CAST(r."remark" AS TEXT) COLLATE "C" COLLATE "C"), '[^a-z0-9_ ]+', ' ', 'g'), ' ')
     ELSE regexp_split_to_array(lower((CASE WHEN CAST(r."remark" AS TEXT) COLLATE "C" ~ E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]' THEN regexp_replace(regexp_replace(CAST(r."remark" AS TEXT) COLLATE "C", E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]+', E' \\& ', 'g'), E'[\\U00003005-\\U00003007\\U00003041-\\U000030ff\\U00003400-\\U00009fff\\U0000f900-\\U0000faff\\U0000ff66-\\U0000ff9f\\U00020000-\\U000323af]', E'\\& \\&', 'g') ELSE CAST(r."remark" AS TEXT) COLLATE "C" END) COLLATE "und-x-icu"), E'[^[:alnum:]_\\u00b2-\\u00b3\\u00b9\\u00bc-\\u00be\\u09f4-\\u09f9\\u0b72-\\u0b77\\u0bf0-\\u0bf2\\u0c78-\\u0c7e\\u0d58-\\u0d5e\\u0d70-\\u0d78\\u0f2a-\\u0f33\\u1369-\\u137c\\u16ee-\\u16f0\\u17f0-\\u17f9\\u19da\\u2070\\u2074-\\u2079\\u2080-\\u2089\\u2150-\\u2182\\u2185-\\u2189\\u2460-\\u249b\\u24ea-\\u24ff\\u2776-\\u2793\\u2cfd\\u3007\\u3021-\\u3029\\u3038-\\u303a\\u3192-\\u3195\\u3220-\\u3229\\u3248-\\u324f\\u3251-\\u325f\\u3280-\\u3289\\u32b1-\\u32bf\\ua6e6-\\ua6ef\\ua830-\\ua835]+') COLLATE "C"
 END) AS word
     FROM "test"."t" AS r
@@ -129,7 +129,7 @@ FROM (
         COUNT(x1) AS x1_rows, COUNT(x1) AS x1_weight, SUM(x1) AS x1_sum, SUM(x1 * x1) AS x1_squares,
         COUNT(x2) AS x2_rows, COUNT(x2) AS x2_weight, SUM(x2) AS x2_sum, SUM(x2 * x2) AS x2_squares
     FROM (
-        SELECT generate_series(1, 1) AS _fence,
+        SELECT NULL + generate_series(1, 1) AS _fence,
             CASE WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) < 1e+150 THEN CAST(r."age" AS DOUBLE PRECISION) - (35.0e0) WHEN ABS(CAST(r."age" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN 1e+150 END AS x1,
             CASE WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) < 1e+150 THEN CAST(r."spend" AS DOUBLE PRECISION) - (1e-75) WHEN ABS(CAST(r."spend" AS DOUBLE PRECISION)) <= 1.79769e+308 THEN 1e+150 END AS x2,
             1 AS weight,

@@ -4,26 +4,41 @@ WITH nbsql_classes AS (
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN "nbsql_log_priors" AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, json_extract('{}', 'nbsql: the model was retrained or dropped since this query was made' || COALESCE(c.class_id, ''))) >= 0
+    UNION ALL SELECT NULL, NULL, NULL WHERE 0
 ),
 nbsql_ranges AS (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN low END) AS f3_0_low,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN high END) AS f3_0_high,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN origin END) AS f3_0_origin,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN per_scale END) AS f3_0_per_scale,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN low END) AS f4_0_low,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN high END) AS f4_0_high,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN origin END) AS f4_0_origin,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN per_scale END) AS f4_0_per_scale,
         0 * COUNT(*) AS zero
-    FROM "nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND class_id = 0
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM "nbsql_gaussians" AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) AND class_id <= 0
 ),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
     SELECT
         r."id" AS "id",
-        CASE WHEN typeof(r."plan" COLLATE BINARY) = 'blob' THEN quote(r."plan" COLLATE BINARY) WHEN typeof(r."plan" COLLATE BINARY) <> 'real' THEN CAST(r."plan" COLLATE BINARY AS TEXT) WHEN r."plan" COLLATE BINARY = CAST(r."plan" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."plan" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."plan" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."plan" COLLATE BINARY) END AS _f1_plan,
+        CASE WHEN +(r."plan" COLLATE BINARY) BETWEEN '' AND CHAR(1114111) THEN r."plan" COLLATE BINARY WHEN typeof(r."plan" COLLATE BINARY) = 'blob' THEN quote(r."plan" COLLATE BINARY) WHEN typeof(r."plan" COLLATE BINARY) <> 'real' THEN CAST(r."plan" COLLATE BINARY AS TEXT) WHEN r."plan" COLLATE BINARY = CAST(r."plan" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."plan" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."plan" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."plan" COLLATE BINARY) END AS _f1_plan,
         CASE WHEN typeof(r."region" COLLATE BINARY) = 'blob' THEN quote(r."region" COLLATE BINARY) WHEN typeof(r."region" COLLATE BINARY) <> 'real' THEN CAST(r."region" COLLATE BINARY AS TEXT) WHEN r."region" COLLATE BINARY = CAST(r."region" COLLATE BINARY AS INTEGER) THEN CAST(CAST(r."region" COLLATE BINARY AS INTEGER) AS TEXT) WHEN ABS(r."region" COLLATE BINARY) <= 1.79769e+308 THEN quote(r."region" COLLATE BINARY) END AS _f2_region,
-        (CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN ABS(CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END) <= 1.79769e+308 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 3.0e0 THEN CASE WHEN CASE WHEN CAST(r."visits" AS NUMERIC) = r."visits" THEN CAST(r."visits" AS REAL) END <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
+        (CASE WHEN +(r."age") NOT BETWEEN n.f3_0_low AND n.f3_0_high
+            THEN CASE WHEN ABS(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END) <= 1.79769e+308 THEN MAX(n.f3_0_low, MIN(CASE WHEN CAST(r."age" AS NUMERIC) = r."age" THEN CAST(r."age" AS REAL) END, n.f3_0_high)) END
+            ELSE +(r."age") END - n.f3_0_origin) * n.f3_0_per_scale AS _f3_age,
+        (CASE WHEN +(r."spend") NOT BETWEEN n.f4_0_low AND n.f4_0_high
+            THEN CASE WHEN ABS(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END) <= 1.79769e+308 THEN MAX(n.f4_0_low, MIN(CASE WHEN CAST(r."spend" AS NUMERIC) = r."spend" THEN CAST(r."spend" AS REAL) END, n.f4_0_high)) END
+            ELSE +(r."spend") END - n.f4_0_origin) * n.f4_0_per_scale AS _f4_spend,
         ROW_NUMBER() OVER () AS _row
     FROM "t" AS r
     CROSS JOIN nbsql_ranges AS n
@@ -41,21 +56,27 @@ nbsql_sum_1 AS (
         r._score
             + COALESCE(f1_plan.log_likelihood, 0)
             + COALESCE(f2_region.log_likelihood, 0)
-            + COALESCE((g.f3_age_curvature * r._f3_age + g.f3_age_slope) * r._f3_age + g.f3_age_height, 0)
-            + COALESCE((g.f4_spend_curvature * r._f4_spend + g.f4_spend_slope) * r._f4_spend + g.f4_spend_height, 0)
+            + COALESCE((g.f3_curvature * r._f3_age + g.f3_slope) * r._f3_age + g.f3_height, 0)
+            + COALESCE((g.f4_curvature * r._f4_spend + g.f4_slope) * r._f4_spend + g.f4_height, 0)
             + COALESCE(f5_visits.log_likelihood, 0) AS _score
     FROM nbsql_sum_0 AS r
     LEFT JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM "nbsql_gaussians" AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM "nbsql_gaussians" AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g ON g.class_id = r._class
     LEFT JOIN "nbsql_log_likelihoods" AS f1_plan
         ON f1_plan.version_id = '…' AND f1_plan.feature_id = 1 AND f1_plan.class_id = r._class

@@ -1,5 +1,5 @@
 SELECT
-    CASE WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label,
+    CASE WHEN +(label_key) BETWEEN '' AND CHAR(1114111) THEN label_key WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label,
     all_rows, row_count, weight, bad_weights
 FROM (
     SELECT
@@ -79,10 +79,10 @@ nbsql_by_feature AS (
         CASE feature_id
             WHEN 2 THEN CASE WHEN typeof(key_0) = 'blob' THEN quote(key_0) WHEN typeof(key_0) <> 'real' THEN CAST(key_0 AS TEXT) WHEN key_0 = CAST(key_0 AS INTEGER) THEN CAST(CAST(key_0 AS INTEGER) AS TEXT) WHEN ABS(key_0) <= 1.79769e+308 THEN quote(key_0) END
             WHEN 5 THEN CASE WHEN typeof(key_1) = 'blob' THEN quote(key_1) WHEN typeof(key_1) <> 'real' THEN CAST(key_1 AS TEXT) WHEN key_1 = CAST(key_1 AS INTEGER) THEN CAST(CAST(key_1 AS INTEGER) AS TEXT) WHEN ABS(key_1) <= 1.79769e+308 THEN quote(key_1) END
-            WHEN 1 THEN CASE WHEN typeof(key_2) = 'blob' THEN quote(key_2) WHEN typeof(key_2) <> 'real' THEN CAST(key_2 AS TEXT) WHEN key_2 = CAST(key_2 AS INTEGER) THEN CAST(CAST(key_2 AS INTEGER) AS TEXT) WHEN ABS(key_2) <= 1.79769e+308 THEN quote(key_2) END
+            WHEN 1 THEN CASE WHEN +(key_2) BETWEEN '' AND CHAR(1114111) THEN key_2 WHEN typeof(key_2) = 'blob' THEN quote(key_2) WHEN typeof(key_2) <> 'real' THEN CAST(key_2 AS TEXT) WHEN key_2 = CAST(key_2 AS INTEGER) THEN CAST(CAST(key_2 AS INTEGER) AS TEXT) WHEN ABS(key_2) <= 1.79769e+308 THEN quote(key_2) END
         END AS level,
         CAST('' AS TEXT) COLLATE BINARY AS second_level,
-        CASE WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label,
+        CASE WHEN +(label_key) BETWEEN '' AND CHAR(1114111) THEN label_key WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label,
         row_count,
         weight
     FROM nbsql_combinations
@@ -96,7 +96,7 @@ FROM nbsql_by_feature
 WHERE level IS NOT NULL AND second_level IS NOT NULL
 GROUP BY feature_id, level, second_level, label;
 
-SELECT CASE WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label, totals.*
+SELECT CASE WHEN +(label_key) BETWEEN '' AND CHAR(1114111) THEN label_key WHEN typeof(label_key) = 'blob' THEN quote(label_key) WHEN typeof(label_key) <> 'real' THEN CAST(label_key AS TEXT) WHEN label_key = CAST(label_key AS INTEGER) THEN CAST(CAST(label_key AS INTEGER) AS TEXT) WHEN ABS(label_key) <= 1.79769e+308 THEN quote(label_key) END AS label, totals.*
 FROM (
     SELECT
         label_key,
