@@ -237,7 +237,7 @@ def test_1000_classes(backend, db):
     model = db.train("m", backend.create("t", columns, rows), target="y")
     assert len(model.classes) == 1_000
     result = model.predict("SELECT * FROM t WHERE id < 12")
-    assert "ranked plan" in result.sql
+    assert ("list_transform" if backend.name == "duckdb" else "ranked plan") in result.sql
     assert len(result.sql) < 8_000
     rows = as_dicts(columns, rows)
     assert_like_oracle(by_id(result.rows()), Oracle(rows, "y", model.features), rows[:12])

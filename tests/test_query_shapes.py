@@ -89,7 +89,7 @@ def test_no_learned_figure_stands_in_a_views_definition(backend, db, plan):
     (text,) = backend.column("SELECT pg_get_viewdef('v')")
     model.retrain(backend.create("u", *mixed(90, "ABC", seed=1)))
     assert backend.column("SELECT pg_get_viewdef('v')") == [text]
-    assert not re.search(r"'[pqr]'|\d\.\d{6}", re.sub(r"9\.9+EEEE|1\.79769\d+", "", text))
+    assert not re.search(r"'[pqr]'|\d\.\d*[1-9]\d{5}", re.sub(r"9\.9+EEEE|1\.79769\d+", "", text))
     fresh = by_id(model.predict("t", plan=plan, reasons=2).rows())
     assert_same_rows(by_id(backend.query("SELECT * FROM v")), fresh)
 

@@ -82,6 +82,9 @@ CASE WHEN {{ _is_exact }} OR {{ _is_numeric(x) }} AND ABS({{ x }}) < 1e37 AND {{
 {# A float's cast to NUMERIC keeps only 6 or 15 digits. #}
 {% macro whole(x) %}CAST(CAST({{ x }} AS TEXT) AS NUMERIC(38, 0)){% endmacro %}
 
+{# From a bare column's statistics, the planner would expect a label for every row that is scored. #}
+{% macro typed(x, column) %}CAST({{ x }} || '' AS {{ column.type }}){% endmacro %}
+
 {% macro parse_number(x) -%}
 CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?[0-9]{1,2})?$' THEN {{ sql.as_double(x) }} END
 {%- endmacro %}

@@ -4,16 +4,7 @@ WITH nbsql_classes AS (
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN `test`.`nbsql_log_priors` AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, EXP(999 + LENGTH(CONCAT_WS('', 'nbsql: the model was retrained or dropped since this query was made', c.class_id)))) >= 0
-),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM `test`.`nbsql_gaussians` AS learned
-    WHERE version_id = '…' AND class_id = 0
+    UNION ALL SELECT NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
@@ -21,12 +12,15 @@ nbsql_inputs AS (
         CONVERT(r.`y` USING utf8mb4) COLLATE utf8mb4_0900_bin AS _actual,
         CONVERT(r.`plan` USING utf8mb4) COLLATE utf8mb4_0900_bin AS _f1_plan,
         r.`region` AS _f2_region,
-        (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN CAST(r.`age` AS DOUBLE) IS NOT NULL THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN CAST(r.`spend` AS DOUBLE) IS NOT NULL THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN CAST(r.`visits` AS DOUBLE) IS NOT NULL THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
+        (CASE WHEN CAST(r.`age` AS DOUBLE) NOT BETWEEN -8.93336e+06 AND 8.93343e+06
+            THEN CASE WHEN CAST(r.`age` AS DOUBLE) IS NOT NULL THEN GREATEST(-8.93336e+06, LEAST(CAST(r.`age` AS DOUBLE), 8.93343e+06)) END
+            ELSE CAST(r.`age` AS DOUBLE) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN CAST(r.`spend` AS DOUBLE) NOT BETWEEN -957199 AND 957202
+            THEN CASE WHEN CAST(r.`spend` AS DOUBLE) IS NOT NULL THEN GREATEST(-957199, LEAST(CAST(r.`spend` AS DOUBLE), 957202)) END
+            ELSE CAST(r.`spend` AS DOUBLE) END - 1.521) * 1.045 AS _f4_spend,
         0 AS _row
     FROM `test`.`t` AS r
-    CROSS JOIN nbsql_ranges AS n
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_priors AS (
@@ -38,61 +32,36 @@ nbsql_priors AS (
         0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
-nbsql_constants_1 AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN curvature END) AS f3_age_2_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN slope END) AS f3_age_2_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN height END) AS f3_age_2_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN curvature END) AS f3_age_3_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN slope END) AS f3_age_3_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN height END) AS f3_age_3_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN curvature END) AS f4_spend_1_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN slope END) AS f4_spend_1_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN height END) AS f4_spend_1_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN curvature END) AS f4_spend_2_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN slope END) AS f4_spend_2_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
-        0 * COUNT(*) AS zero
-    FROM `test`.`nbsql_gaussians` AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4)
-),
 nbsql_scores AS (
     SELECT
         r._actual, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
-            + COALESCE((k.f4_spend_1_curvature * r._f4_spend + k.f4_spend_1_slope) * r._f4_spend + k.f4_spend_1_height, 0)
+            + COALESCE((0.021 * r._f3_age + 0.039) * r._f3_age + -0.02, 0)
+            + COALESCE((-0.28 * r._f4_spend + 0.78) * r._f4_spend + 0.305, 0)
             + COALESCE(f1_plan.odds_1, 0)
             + COALESCE(f2_region.odds_1, 0)
             + COALESCE(f5_visits.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE((k.f3_age_2_curvature * r._f3_age + k.f3_age_2_slope) * r._f3_age + k.f3_age_2_height, 0)
-            + COALESCE((k.f4_spend_2_curvature * r._f4_spend + k.f4_spend_2_slope) * r._f4_spend + k.f4_spend_2_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.076) * r._f3_age + 0.001, 0)
+            + COALESCE((0.0e0 * r._f4_spend + 0.247) * r._f4_spend + 0.086, 0)
             + COALESCE(f1_plan.odds_2, 0)
             + COALESCE(f2_region.odds_2, 0)
             + COALESCE(f5_visits.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE((k.f3_age_3_curvature * r._f3_age + k.f3_age_3_slope) * r._f3_age + k.f3_age_3_height, 0)
-            + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.113) * r._f3_age + 0.0e0, 0)
+            + COALESCE((-0.28 * r._f4_spend + 1.173) * r._f4_spend + 0.169, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0) AS _score_3
     FROM nbsql_inputs AS r
     CROSS JOIN nbsql_priors AS priors
-    CROSS JOIN nbsql_constants_1 AS k
     LEFT JOIN (
-        SELECT CAST(UNHEX(SHA2(MAX(level), 256)) AS BINARY(32)) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
+        SELECT LEFT(IF(LENGTH(MAX(level)) < 32, CAST(MAX(level) AS BINARY), CAST(UNHEX(SHA2(MAX(level), 256)) AS BINARY(32))), 32) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM `test`.`nbsql_log_likelihoods` AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.level_key = CAST(UNHEX(SHA2(r._f1_plan, 256)) AS BINARY(32))
+    ) AS f1_plan ON f1_plan.level_key = LEFT(IF(LENGTH(r._f1_plan) < 32, CAST(r._f1_plan AS BINARY), CAST(UNHEX(SHA2(r._f1_plan, 256)) AS BINARY(32))), 32)
     LEFT JOIN (
         SELECT CAST(MAX(level) AS SIGNED) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM `test`.`nbsql_log_likelihoods` AS learned
@@ -114,33 +83,23 @@ nbsql_best AS (
     FROM nbsql_scores AS r
     UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
-nbsql_odds AS (
-    SELECT
-        r._actual,
-        CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END AS _odds_0,
-        CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END AS _odds_1,
-        CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END AS _odds_2,
-        CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END AS _odds_3,
-        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
-    FROM nbsql_best AS r
-    UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
-),
 nbsql_totals AS (
     SELECT
-        r._actual, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
-    UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
+        r._actual, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END + CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END + CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END + CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END) AS _total,
+        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
+    FROM nbsql_best AS r
+    UNION ALL SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_predictions AS (
     SELECT
         r._actual,
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END / _total AS _probability_0,
+        CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END / _total AS _probability_1,
+        CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END / _total AS _probability_2,
+        CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END / _total AS _probability_3,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN CASE WHEN _score_0 - _best > -700 THEN EXP(_score_0 - _best) ELSE 0e0 END / _total WHEN 1 THEN CASE WHEN _score_1 - _best > -700 THEN EXP(_score_1 - _best) ELSE 0e0 END / _total WHEN 2 THEN CASE WHEN _score_2 - _best > -700 THEN EXP(_score_2 - _best) ELSE 0e0 END / _total WHEN 3 THEN CASE WHEN _score_3 - _best > -700 THEN EXP(_score_3 - _best) ELSE 0e0 END / _total END AS _probability
     FROM nbsql_totals AS r
 ),
 nbsql_labels AS (

@@ -4,16 +4,27 @@ WITH nbsql_classes AS (
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN `test`.`nbsql_log_priors` AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, EXP(999 + LENGTH(CONCAT_WS('', 'nbsql: the model was retrained or dropped since this query was made', c.class_id)))) >= 0
+    UNION ALL SELECT NULL, NULL, NULL FROM DUAL WHERE 0
 ),
 nbsql_ranges AS (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN low END) AS f3_0_low,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN high END) AS f3_0_high,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN origin END) AS f3_0_origin,
+        MAX(CASE WHEN feature_id = 3 AND class_id = 0 THEN per_scale END) AS f3_0_per_scale,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN low END) AS f4_0_low,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN high END) AS f4_0_high,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN origin END) AS f4_0_origin,
+        MAX(CASE WHEN feature_id = 4 AND class_id = 0 THEN per_scale END) AS f4_0_per_scale,
         0 * COUNT(*) AS zero
-    FROM `test`.`nbsql_gaussians` AS learned
-    WHERE version_id = '…' AND class_id = 0
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM `test`.`nbsql_gaussians` AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) AND class_id <= 0
 ),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
@@ -21,9 +32,13 @@ nbsql_inputs AS (
         r.`id` AS `id`,
         CONVERT(r.`plan` USING utf8mb4) COLLATE utf8mb4_0900_bin AS _f1_plan,
         r.`region` AS _f2_region,
-        (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN CAST(r.`age` AS DOUBLE) IS NOT NULL THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN CAST(r.`spend` AS DOUBLE) IS NOT NULL THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN CAST(r.`visits` AS DOUBLE) IS NOT NULL THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
+        (CASE WHEN CAST(r.`age` AS DOUBLE) NOT BETWEEN n.f3_0_low AND n.f3_0_high
+            THEN CASE WHEN CAST(r.`age` AS DOUBLE) IS NOT NULL THEN GREATEST(n.f3_0_low, LEAST(CAST(r.`age` AS DOUBLE), n.f3_0_high)) END
+            ELSE CAST(r.`age` AS DOUBLE) END - n.f3_0_origin) * n.f3_0_per_scale AS _f3_age,
+        (CASE WHEN CAST(r.`spend` AS DOUBLE) NOT BETWEEN n.f4_0_low AND n.f4_0_high
+            THEN CASE WHEN CAST(r.`spend` AS DOUBLE) IS NOT NULL THEN GREATEST(n.f4_0_low, LEAST(CAST(r.`spend` AS DOUBLE), n.f4_0_high)) END
+            ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_0_origin) * n.f4_0_per_scale AS _f4_spend,
         ROW_NUMBER() OVER () AS _row
     FROM `test`.`t` AS r
     CROSS JOIN nbsql_ranges AS n
@@ -41,21 +56,27 @@ nbsql_sum_1 AS (
         r._score
             + COALESCE(f1_plan.log_likelihood, 0)
             + COALESCE(f2_region.log_likelihood, 0)
-            + COALESCE((g.f3_age_curvature * r._f3_age + g.f3_age_slope) * r._f3_age + g.f3_age_height, 0)
-            + COALESCE((g.f4_spend_curvature * r._f4_spend + g.f4_spend_slope) * r._f4_spend + g.f4_spend_height, 0)
+            + COALESCE((g.f3_curvature * r._f3_age + g.f3_slope) * r._f3_age + g.f3_height, 0)
+            + COALESCE((g.f4_curvature * r._f4_spend + g.f4_slope) * r._f4_spend + g.f4_height, 0)
             + COALESCE(f5_visits.log_likelihood, 0) AS _score
     FROM nbsql_sum_0 AS r
     LEFT JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM `test`.`nbsql_gaussians` AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM `test`.`nbsql_gaussians` AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g ON g.class_id = r._class
     LEFT JOIN `test`.`nbsql_log_likelihoods` AS f1_plan
         ON f1_plan.version_id = '…' AND f1_plan.feature_id = 1 AND f1_plan.class_id = r._class

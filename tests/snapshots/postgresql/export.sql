@@ -90,7 +90,7 @@ nbsql_inlined_gaussians AS (
         (4, 3, 1, 1.521, 0.957, 1.521, 0.957, -0.28, 1.173, 0.169)) AS literal_rows (feature_id, class_id, shared, centre, spread, origin, scale, curvature, slope, height)) AS listed
 ),
 nbsql_classes AS NOT MATERIALIZED (
-    SELECT c.class_id, CAST(c.label AS text) AS label, c.log_prior
+    SELECT c.class_id, CAST(c.label || '' AS text) AS label, c.log_prior
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN nbsql_inlined_log_priors AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, CAST(CONCAT('nbsql: the model was retrained or dropped since this query was made', c.class_id) AS INTEGER)) >= 0

@@ -1,6 +1,6 @@
 -- nbsql prediction, ranked plan
 WITH nbsql_classes AS NOT MATERIALIZED (
-    SELECT c.class_id, CAST(c.label AS text) AS label, c.log_prior
+    SELECT c.class_id, CAST(c.label || '' AS text) AS label, c.log_prior
     FROM (SELECT 1 AS one) AS always
     LEFT JOIN "test"."nbsql_log_priors" AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, CAST(CONCAT('nbsql: the model was retrained or dropped since this query was made', c.class_id) AS INTEGER)) >= 0

@@ -5,30 +5,23 @@ WITH nbsql_classes AS (
     LEFT JOIN (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_priors`) AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, raise_error('nbsql: the model was retrained or dropped since this query was made')) >= 0
 ),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND class_id = 0
-),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
-    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(n) */
+    SELECT /*+ COALESCE(1000000) */
         r.`id` AS `id`,
         CAST(r.`plan` AS STRING) AS _f1_plan,
         r.`region` AS _f2_region,
-        (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r.`age` AS DOUBLE)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r.`spend` AS DOUBLE)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN ABS(CAST(r.`visits` AS DOUBLE)) <= 1.79769e+308 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         sha2(CAST(r.`remark` AS STRING), 256) AS _f6_remark,
         CAST(r.`remark` AS STRING) AS _f6_remark_text,
+        (CASE WHEN CAST(r.`age` AS DOUBLE) NOT BETWEEN -8.93336e+06 AND 8.93343e+06
+            THEN CASE WHEN ABS(CAST(r.`age` AS DOUBLE)) <= 1.79769e+308 THEN GREATEST(-8.93336e+06, LEAST(CAST(r.`age` AS DOUBLE), 8.93343e+06)) END
+            ELSE CAST(r.`age` AS DOUBLE) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN CAST(r.`spend` AS DOUBLE) NOT BETWEEN -957199 AND 957202
+            THEN CASE WHEN ABS(CAST(r.`spend` AS DOUBLE)) <= 1.79769e+308 THEN GREATEST(-957199, LEAST(CAST(r.`spend` AS DOUBLE), 957202)) END
+            ELSE CAST(r.`spend` AS DOUBLE) END - 1.521) * 1.045 AS _f4_spend,
         monotonically_increasing_id() AS _row
     FROM `test`.`t` AS r
-    CROSS JOIN nbsql_ranges AS n
 ),
 nbsql_priors AS (
     SELECT
@@ -39,51 +32,27 @@ nbsql_priors AS (
         0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
-nbsql_constants_1 AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN curvature END) AS f3_age_2_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN slope END) AS f3_age_2_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN height END) AS f3_age_2_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN curvature END) AS f3_age_3_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN slope END) AS f3_age_3_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN height END) AS f3_age_3_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN curvature END) AS f4_spend_1_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN slope END) AS f4_spend_1_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN height END) AS f4_spend_1_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN curvature END) AS f4_spend_2_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN slope END) AS f4_spend_2_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
-        0 * COUNT(*) AS zero
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4)
-),
 nbsql_scores AS (
-    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(priors, k, f1_plan, f2_region, f5_visits) */
+    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(priors, f1_plan, f2_region, f5_visits) */
         r.`id`, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
-            + COALESCE((k.f4_spend_1_curvature * r._f4_spend + k.f4_spend_1_slope) * r._f4_spend + k.f4_spend_1_height, 0)
+            + COALESCE((0.021 * r._f3_age + 0.039) * r._f3_age + -0.02, 0)
+            + COALESCE((-0.28 * r._f4_spend + 0.78) * r._f4_spend + 0.305, 0)
             + COALESCE(f1_plan.odds_1, 0)
             + COALESCE(f2_region.odds_1, 0)
             + COALESCE(f5_visits.odds_1, 0)
             + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE((k.f3_age_2_curvature * r._f3_age + k.f3_age_2_slope) * r._f3_age + k.f3_age_2_height, 0)
-            + COALESCE((k.f4_spend_2_curvature * r._f4_spend + k.f4_spend_2_slope) * r._f4_spend + k.f4_spend_2_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.076) * r._f3_age + 0.001, 0)
+            + COALESCE((0.0e0 * r._f4_spend + 0.247) * r._f4_spend + 0.086, 0)
             + COALESCE(f1_plan.odds_2, 0)
             + COALESCE(f2_region.odds_2, 0)
             + COALESCE(f5_visits.odds_2, 0)
             + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE((k.f3_age_3_curvature * r._f3_age + k.f3_age_3_slope) * r._f3_age + k.f3_age_3_height, 0)
-            + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.113) * r._f3_age + 0.0e0, 0)
+            + COALESCE((-0.28 * r._f4_spend + 1.173) * r._f4_spend + 0.169, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0)
@@ -95,7 +64,7 @@ nbsql_scores AS (
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+    ) AS f1_plan ON xxhash64(f1_plan.level_key) = xxhash64(r._f1_plan) AND f1_plan.level_key >= r._f1_plan AND f1_plan.level_key <= r._f1_plan
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
@@ -119,10 +88,9 @@ nbsql_scores AS (
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 6
         GROUP BY level
-    ) AS l ON l.level_key = w.word
+    ) AS l ON xxhash64(l.level_key) = xxhash64(w.word) AND l.level_key >= w.word AND l.level_key <= w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
-    CROSS JOIN nbsql_constants_1 AS k
 ),
 nbsql_best AS (
     SELECT /*+ COALESCE(1000000) */
@@ -130,31 +98,22 @@ nbsql_best AS (
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
-nbsql_odds AS (
-    SELECT /*+ COALESCE(1000000) */
-        r.`id`,
-        EXP(_score_0 - _best) AS _odds_0,
-        EXP(_score_1 - _best) AS _odds_1,
-        EXP(_score_2 - _best) AS _odds_2,
-        EXP(_score_3 - _best) AS _odds_3,
-        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
-    FROM nbsql_best AS r
-),
 nbsql_totals AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
+        r.`id`, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (EXP(_score_0 - _best) + EXP(_score_1 - _best) + EXP(_score_2 - _best) + EXP(_score_3 - _best)) AS _total,
+        CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
+    FROM nbsql_best AS r
 ),
 nbsql_predictions AS (
     SELECT
         r.`id`,
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        EXP(_score_0 - _best) / _total AS _probability_0,
+        EXP(_score_1 - _best) / _total AS _probability_1,
+        EXP(_score_2 - _best) / _total AS _probability_2,
+        EXP(_score_3 - _best) / _total AS _probability_3,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN EXP(_score_0 - _best) / _total WHEN 1 THEN EXP(_score_1 - _best) / _total WHEN 2 THEN EXP(_score_2 - _best) / _total WHEN 3 THEN EXP(_score_3 - _best) / _total END AS _probability
     FROM nbsql_totals AS r
 )
 SELECT /*+ BROADCAST(classes) */

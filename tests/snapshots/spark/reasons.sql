@@ -5,19 +5,9 @@ WITH nbsql_classes AS (
     LEFT JOIN (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_priors`) AS c ON c.version_id = '…'
     WHERE COALESCE(c.class_id, raise_error('nbsql: the model was retrained or dropped since this query was made')) >= 0
 ),
-nbsql_ranges AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 THEN centre END) AS f3_age_centre,
-        MAX(CASE WHEN feature_id = 3 THEN spread END) AS f3_age_spread,
-        MAX(CASE WHEN feature_id = 4 THEN centre END) AS f4_spend_centre,
-        MAX(CASE WHEN feature_id = 4 THEN spread END) AS f4_spend_spread,
-        0 * COUNT(*) AS zero
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND class_id = 0
-),
 nbsql_inputs AS (
     -- Each feature's level or number. NULL is missing, and adds nothing to any class.
-    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(n) */
+    SELECT /*+ COALESCE(1000000) */
         r.`id` AS `id`,
         r.`plan` AS _value_0,
         r.`region` AS _value_1,
@@ -26,14 +16,17 @@ nbsql_inputs AS (
         r.`visits` AS _value_4,
         CAST(r.`plan` AS STRING) AS _f1_plan,
         r.`region` AS _f2_region,
-        (CASE WHEN ABS(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) >= 1e6 * n.f3_age_spread THEN CASE WHEN ABS(CAST(r.`age` AS DOUBLE)) <= 1.79769e+308 THEN n.f3_age_centre + SIGN(CAST(r.`age` AS DOUBLE) - n.f3_age_centre) * 1e6 * n.f3_age_spread END ELSE CAST(r.`age` AS DOUBLE) END - n.f3_age_centre) / n.f3_age_spread AS _f3_age,
-        (CASE WHEN ABS(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) >= 1e6 * n.f4_spend_spread THEN CASE WHEN ABS(CAST(r.`spend` AS DOUBLE)) <= 1.79769e+308 THEN n.f4_spend_centre + SIGN(CAST(r.`spend` AS DOUBLE) - n.f4_spend_centre) * 1e6 * n.f4_spend_spread END ELSE CAST(r.`spend` AS DOUBLE) END - n.f4_spend_centre) / n.f4_spend_spread AS _f4_spend,
         CASE WHEN ABS(CAST(r.`visits` AS DOUBLE)) <= 1.79769e+308 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 3.0e0 THEN CASE WHEN CAST(r.`visits` AS DOUBLE) <= 1.0e0 THEN 0 ELSE 1 END ELSE 2 END END AS _f5_visits,
         sha2(CAST(r.`remark` AS STRING), 256) AS _f6_remark,
         CAST(r.`remark` AS STRING) AS _f6_remark_text,
+        (CASE WHEN CAST(r.`age` AS DOUBLE) NOT BETWEEN -8.93336e+06 AND 8.93343e+06
+            THEN CASE WHEN ABS(CAST(r.`age` AS DOUBLE)) <= 1.79769e+308 THEN GREATEST(-8.93336e+06, LEAST(CAST(r.`age` AS DOUBLE), 8.93343e+06)) END
+            ELSE CAST(r.`age` AS DOUBLE) END - 34.667) * 0.112 AS _f3_age,
+        (CASE WHEN CAST(r.`spend` AS DOUBLE) NOT BETWEEN -957199 AND 957202
+            THEN CASE WHEN ABS(CAST(r.`spend` AS DOUBLE)) <= 1.79769e+308 THEN GREATEST(-957199, LEAST(CAST(r.`spend` AS DOUBLE), 957202)) END
+            ELSE CAST(r.`spend` AS DOUBLE) END - 1.521) * 1.045 AS _f4_spend,
         monotonically_increasing_id() AS _row
     FROM `test`.`t` AS r
-    CROSS JOIN nbsql_ranges AS n
 ),
 nbsql_priors AS (
     SELECT
@@ -44,51 +37,27 @@ nbsql_priors AS (
         0 * COUNT(*) AS zero
     FROM nbsql_classes
 ),
-nbsql_constants_1 AS (
-    SELECT
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN curvature END) AS f3_age_1_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN slope END) AS f3_age_1_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 1 THEN height END) AS f3_age_1_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN curvature END) AS f3_age_2_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN slope END) AS f3_age_2_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 2 THEN height END) AS f3_age_2_height,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN curvature END) AS f3_age_3_curvature,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN slope END) AS f3_age_3_slope,
-        MAX(CASE WHEN feature_id = 3 AND class_id = 3 THEN height END) AS f3_age_3_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN curvature END) AS f4_spend_1_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN slope END) AS f4_spend_1_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 1 THEN height END) AS f4_spend_1_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN curvature END) AS f4_spend_2_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN slope END) AS f4_spend_2_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 2 THEN height END) AS f4_spend_2_height,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN curvature END) AS f4_spend_3_curvature,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN slope END) AS f4_spend_3_slope,
-        MAX(CASE WHEN feature_id = 4 AND class_id = 3 THEN height END) AS f4_spend_3_height,
-        0 * COUNT(*) AS zero
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4)
-),
 nbsql_scores AS (
-    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(priors, k, f1_plan, f2_region, f5_visits) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._row,
+    SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(priors, f1_plan, f2_region, f5_visits) */
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._row,
         priors._score_0 AS _score_0,
         priors._score_1
-            + COALESCE((k.f3_age_1_curvature * r._f3_age + k.f3_age_1_slope) * r._f3_age + k.f3_age_1_height, 0)
-            + COALESCE((k.f4_spend_1_curvature * r._f4_spend + k.f4_spend_1_slope) * r._f4_spend + k.f4_spend_1_height, 0)
+            + COALESCE((0.021 * r._f3_age + 0.039) * r._f3_age + -0.02, 0)
+            + COALESCE((-0.28 * r._f4_spend + 0.78) * r._f4_spend + 0.305, 0)
             + COALESCE(f1_plan.odds_1, 0)
             + COALESCE(f2_region.odds_1, 0)
             + COALESCE(f5_visits.odds_1, 0)
             + COALESCE(f6_remark.odds_1, 0) AS _score_1,
         priors._score_2
-            + COALESCE((k.f3_age_2_curvature * r._f3_age + k.f3_age_2_slope) * r._f3_age + k.f3_age_2_height, 0)
-            + COALESCE((k.f4_spend_2_curvature * r._f4_spend + k.f4_spend_2_slope) * r._f4_spend + k.f4_spend_2_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.076) * r._f3_age + 0.001, 0)
+            + COALESCE((0.0e0 * r._f4_spend + 0.247) * r._f4_spend + 0.086, 0)
             + COALESCE(f1_plan.odds_2, 0)
             + COALESCE(f2_region.odds_2, 0)
             + COALESCE(f5_visits.odds_2, 0)
             + COALESCE(f6_remark.odds_2, 0) AS _score_2,
         priors._score_3
-            + COALESCE((k.f3_age_3_curvature * r._f3_age + k.f3_age_3_slope) * r._f3_age + k.f3_age_3_height, 0)
-            + COALESCE((k.f4_spend_3_curvature * r._f4_spend + k.f4_spend_3_slope) * r._f4_spend + k.f4_spend_3_height, 0)
+            + COALESCE((0.0e0 * r._f3_age + 0.113) * r._f3_age + 0.0e0, 0)
+            + COALESCE((-0.28 * r._f4_spend + 1.173) * r._f4_spend + 0.169, 0)
             + COALESCE(f1_plan.odds_3, 0)
             + COALESCE(f2_region.odds_3, 0)
             + COALESCE(f5_visits.odds_3, 0)
@@ -100,7 +69,7 @@ nbsql_scores AS (
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+    ) AS f1_plan ON xxhash64(f1_plan.level_key) = xxhash64(r._f1_plan) AND f1_plan.level_key >= r._f1_plan AND f1_plan.level_key <= r._f1_plan
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
@@ -124,75 +93,65 @@ nbsql_scores AS (
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 6
         GROUP BY level
-    ) AS l ON l.level_key = w.word
+    ) AS l ON xxhash64(l.level_key) = xxhash64(w.word) AND l.level_key >= w.word AND l.level_key <= w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark
-    CROSS JOIN nbsql_constants_1 AS k
 ),
 nbsql_best AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3,
         GREATEST(_score_0, _score_1, _score_2, _score_3) AS _best
     FROM nbsql_scores AS r
 ),
-nbsql_odds AS (
+nbsql_totals AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
-        EXP(_score_0 - _best) AS _odds_0,
-        EXP(_score_1 - _best) AS _odds_1,
-        EXP(_score_2 - _best) AS _odds_2,
-        EXP(_score_3 - _best) AS _odds_3,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best,
+        (EXP(_score_0 - _best) + EXP(_score_1 - _best) + EXP(_score_2 - _best) + EXP(_score_3 - _best)) AS _total,
         CASE WHEN _score_0 - _best > -1e-09 THEN 0 WHEN _score_1 - _best > -1e-09 THEN 1 WHEN _score_2 - _best > -1e-09 THEN 2 WHEN _score_3 - _best > -1e-09 THEN 3 END AS _class
     FROM nbsql_best AS r
 ),
-nbsql_totals AS (
-    SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._class,
-        (_odds_0 + _odds_1 + _odds_2 + _odds_3) AS _total
-    FROM nbsql_odds AS r
-),
 nbsql_merits AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total,
         _score_0 - _best AS _merit_0,
-        CASE WHEN _odds_1 / _total >= 0.3e0 - 1e-12 THEN 1 ELSE -1e280 END AS _merit_1,
+        CASE WHEN EXP(_score_1 - _best) / _total >= 0.3e0 - 1e-12 THEN 1 ELSE -1e280 END AS _merit_1,
         _score_2 - _best AS _merit_2,
         _score_3 - _best AS _merit_3
     FROM nbsql_totals AS r
 ),
 nbsql_most_merit AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total, r._merit_0, r._merit_1, r._merit_2, r._merit_3,
         GREATEST(_merit_0, _merit_1, _merit_2, _merit_3) AS _most
     FROM nbsql_merits AS r
 ),
 nbsql_decided AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total,
         CASE WHEN _merit_0 - _most > -1e-09 THEN 0 WHEN _merit_1 - _most > -1e-09 THEN 1 WHEN _merit_2 - _most > -1e-09 THEN 2 WHEN _merit_3 - _most > -1e-09 THEN 3 END AS _class
     FROM nbsql_most_merit AS r
 ),
 nbsql_compared AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._odds_0, r._odds_1, r._odds_2, r._odds_3, r._total, r._class,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend, r._score_0, r._score_1, r._score_2, r._score_3, r._best, r._total, r._class,
         GREATEST(CASE WHEN _class = 0 THEN -1e300 ELSE _score_0 END, CASE WHEN _class = 1 THEN -1e300 ELSE _score_1 END, CASE WHEN _class = 2 THEN -1e300 ELSE _score_2 END, CASE WHEN _class = 3 THEN -1e300 ELSE _score_3 END) AS _next
     FROM nbsql_decided AS r
 ),
 nbsql_predictions AS (
     SELECT
-        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
-        _odds_0 / _total AS _probability_0,
-        _odds_1 / _total AS _probability_1,
-        _odds_2 / _total AS _probability_2,
-        _odds_3 / _total AS _probability_3,
+        r.`id`, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend,
+        EXP(_score_0 - _best) / _total AS _probability_0,
+        EXP(_score_1 - _best) / _total AS _probability_1,
+        EXP(_score_2 - _best) / _total AS _probability_2,
+        EXP(_score_3 - _best) / _total AS _probability_3,
         CASE WHEN _score_0 - _next > -1e-09 AND _class <> 0 THEN 0 WHEN _score_1 - _next > -1e-09 AND _class <> 1 THEN 1 WHEN _score_2 - _next > -1e-09 AND _class <> 2 THEN 2 WHEN _score_3 - _next > -1e-09 AND _class <> 3 THEN 3 END AS _other,
         _class,
-        CASE _class WHEN 0 THEN _odds_0 WHEN 1 THEN _odds_1 WHEN 2 THEN _odds_2 WHEN 3 THEN _odds_3 END / _total AS _probability
+        CASE _class WHEN 0 THEN EXP(_score_0 - _best) / _total WHEN 1 THEN EXP(_score_1 - _best) / _total WHEN 2 THEN EXP(_score_2 - _best) / _total WHEN 3 THEN EXP(_score_3 - _best) / _total END AS _probability
     FROM nbsql_compared AS r
 ),
 nbsql_subjects AS (
     SELECT /*+ COALESCE(1000000) */
-        r.`id`, r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f3_age, r._f4_spend, r._f5_visits, r._f6_remark, r._f6_remark_text,
+        r.`id`, r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._f1_plan, r._f2_region, r._f5_visits, r._f6_remark, r._f6_remark_text, r._f3_age, r._f4_spend,
         _class AS _subject,
         _other AS _other
     FROM nbsql_predictions AS r
@@ -200,10 +159,10 @@ nbsql_subjects AS (
 nbsql_terms_1 AS (
     SELECT /*+ COALESCE(1000000) */ /*+ BROADCAST(g_subject, g_other, f1_plan, f2_region, f5_visits) */
         r.`id`, r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._subject, r._other,
-        COALESCE((g_subject.f3_age_curvature * r._f3_age + g_subject.f3_age_slope) * r._f3_age + g_subject.f3_age_height, 0)
-            - COALESCE((g_other.f3_age_curvature * r._f3_age + g_other.f3_age_slope) * r._f3_age + g_other.f3_age_height, 0) AS _term_3,
-        COALESCE((g_subject.f4_spend_curvature * r._f4_spend + g_subject.f4_spend_slope) * r._f4_spend + g_subject.f4_spend_height, 0)
-            - COALESCE((g_other.f4_spend_curvature * r._f4_spend + g_other.f4_spend_slope) * r._f4_spend + g_other.f4_spend_height, 0) AS _term_4,
+        COALESCE((g_subject.f3_curvature * r._f3_age + g_subject.f3_slope) * r._f3_age + g_subject.f3_height, 0)
+            - COALESCE((g_other.f3_curvature * r._f3_age + g_other.f3_slope) * r._f3_age + g_other.f3_height, 0) AS _term_3,
+        COALESCE((g_subject.f4_curvature * r._f4_spend + g_subject.f4_slope) * r._f4_spend + g_subject.f4_height, 0)
+            - COALESCE((g_other.f4_curvature * r._f4_spend + g_other.f4_slope) * r._f4_spend + g_other.f4_height, 0) AS _term_4,
         COALESCE(CASE r._subject WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f1_plan.odds_1 WHEN 2 THEN f1_plan.odds_2 WHEN 3 THEN f1_plan.odds_3 ELSE 0 END, 0) AS _term_1,
         COALESCE(CASE r._subject WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f2_region.odds_1 WHEN 2 THEN f2_region.odds_2 WHEN 3 THEN f2_region.odds_3 ELSE 0 END, 0) AS _term_2,
         COALESCE(CASE r._subject WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END - CASE r._other WHEN 1 THEN f5_visits.odds_1 WHEN 2 THEN f5_visits.odds_2 WHEN 3 THEN f5_visits.odds_3 ELSE 0 END, 0) AS _term_5,
@@ -212,34 +171,46 @@ nbsql_terms_1 AS (
     FROM nbsql_subjects AS r
     LEFT JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g_subject ON g_subject.class_id = r._subject
     LEFT JOIN (
     SELECT
-        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_age_curvature,
-        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_age_slope,
-        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_age_height,
-        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_spend_curvature,
-        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_spend_slope,
-        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_spend_height,
+        MAX(CASE WHEN feature_id = 3 THEN curvature END) AS f3_curvature,
+        MAX(CASE WHEN feature_id = 3 THEN slope END) AS f3_slope,
+        MAX(CASE WHEN feature_id = 3 THEN height END) AS f3_height,
+        MAX(CASE WHEN feature_id = 4 THEN curvature END) AS f4_curvature,
+        MAX(CASE WHEN feature_id = 4 THEN slope END) AS f4_slope,
+        MAX(CASE WHEN feature_id = 4 THEN height END) AS f4_height,
         class_id
-    FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
-    WHERE version_id = '…' AND feature_id IN (3, 4) GROUP BY class_id
+    FROM (
+        SELECT
+            feature_id, class_id, shared, origin, 1 / scale AS per_scale, curvature, slope, height,
+            centre - 1e6 * spread AS low, centre + 1e6 * spread AS high
+        FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_gaussians`) AS learned
+        WHERE version_id = '…'
+    ) AS curves
+    WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g_other ON g_other.class_id = r._other
     LEFT JOIN (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-    ) AS f1_plan ON f1_plan.level_key = r._f1_plan
+    ) AS f1_plan ON xxhash64(f1_plan.level_key) = xxhash64(r._f1_plan) AND f1_plan.level_key >= r._f1_plan AND f1_plan.level_key <= r._f1_plan
     LEFT JOIN (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
@@ -271,13 +242,13 @@ nbsql_terms_1 AS (
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 6
         GROUP BY level, class_id
-    ) AS l_subject ON l_subject.level_key = w.word AND l_subject.class_id = w._subject
+    ) AS l_subject ON xxhash64(l_subject.level_key) = xxhash64(w.word) AND l_subject.level_key >= w.word AND l_subject.level_key <= w.word AND l_subject.class_id = w._subject
         JOIN (
         SELECT level AS level_key, class_id, MAX(log_likelihood) AS log_likelihood
         FROM (SELECT /*+ COALESCE(1) */ * FROM `test`.`nbsql_log_likelihoods`) AS learned
         WHERE version_id = '…' AND feature_id = 6
         GROUP BY level, class_id
-    ) AS l_other ON l_other.level_key = w.word AND l_other.class_id = w._other
+    ) AS l_other ON xxhash64(l_other.level_key) = xxhash64(w.word) AND l_other.level_key >= w.word AND l_other.level_key <= w.word AND l_other.class_id = w._other
         GROUP BY _document, _subject, _other, word
         ) AS by_word
         GROUP BY _document, _subject, _other
@@ -297,12 +268,12 @@ nbsql_evidence AS (
 nbsql_strengths AS (
     SELECT /*+ COALESCE(1000000) */
         r.`id`, r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3, r._value_0, r._value_1, r._value_2, r._value_3, r._value_4, r._words_6,
-        _evidence_1 - (ABS(_evidence_1) + 1) * 1 * 1e-13 AS _strength_1,
-        _evidence_2 - (ABS(_evidence_2) + 1) * 2 * 1e-13 AS _strength_2,
-        _evidence_3 - (ABS(_evidence_3) + 1) * 3 * 1e-13 AS _strength_3,
-        _evidence_4 - (ABS(_evidence_4) + 1) * 4 * 1e-13 AS _strength_4,
-        _evidence_5 - (ABS(_evidence_5) + 1) * 5 * 1e-13 AS _strength_5,
-        _evidence_6 - (ABS(_evidence_6) + 1) * 6 * 1e-13 AS _strength_6
+        r._evidence_1 - (ABS(r._evidence_1) + 1) * 1 * 1e-13 AS _strength_1,
+        r._evidence_2 - (ABS(r._evidence_2) + 1) * 2 * 1e-13 AS _strength_2,
+        r._evidence_3 - (ABS(r._evidence_3) + 1) * 3 * 1e-13 AS _strength_3,
+        r._evidence_4 - (ABS(r._evidence_4) + 1) * 4 * 1e-13 AS _strength_4,
+        r._evidence_5 - (ABS(r._evidence_5) + 1) * 5 * 1e-13 AS _strength_5,
+        r._evidence_6 - (ABS(r._evidence_6) + 1) * 6 * 1e-13 AS _strength_6
     FROM nbsql_evidence AS r
 ),
 nbsql_place_1 AS (
@@ -320,24 +291,22 @@ nbsql_place_2 AS (
 nbsql_reasons AS (
     SELECT
         r.`id`, r._class, r._probability, r._probability_0, r._probability_1, r._probability_2, r._probability_3,
-        CASE
-            WHEN _place_1 < 1e-9 THEN NULL
-            WHEN _place_1 = _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
-            WHEN _place_1 = _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
-            WHEN _place_1 = _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
-            WHEN _place_1 = _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
-            WHEN _place_1 = _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
-            WHEN _place_1 = _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
-        END AS _reason_1,
-        CASE
-            WHEN _place_2 < 1e-9 THEN NULL
-            WHEN _place_2 = _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
-            WHEN _place_2 = _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
-            WHEN _place_2 = _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
-            WHEN _place_2 = _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
-            WHEN _place_2 = _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
-            WHEN _place_2 = _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
-        END AS _reason_2
+        CASE WHEN _place_1 >= 1e-9 THEN CASE _place_1
+            WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
+            WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
+            WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
+        END END AS _reason_1,
+        CASE WHEN _place_2 >= 1e-9 THEN CASE _place_2
+            WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
+            WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
+            WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
+        END END AS _reason_2
     FROM nbsql_place_2 AS r
 )
 SELECT /*+ BROADCAST(classes) */
