@@ -33,7 +33,12 @@ def compare(bench, db, repeats):
     model, learner = train(), train()
     plain = "`predict` to a table"
     for name, ours, against, theirs in [
-        ("`reasons=3` to a table", lambda: predict(reasons=3), plain, predict),
+        (
+            "`reasons=3` and a key to a table",
+            lambda: predict(reasons=3, keep="id"),
+            "`predict` and a key to a table",
+            lambda: predict(keep="id"),
+        ),
         (
             "`explain` to a table",
             lambda: model.explain("t", keep="id").to_table(next(NAMES)),

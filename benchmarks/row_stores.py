@@ -5,6 +5,7 @@ import sqlalchemy as sa
 
 import nbsql
 from benchmarks import features, table
+from benchmarks.core import COUNT_BY_LABEL
 from benchmarks.peer import Peer
 from benchmarks.timing import NAMES
 
@@ -78,10 +79,18 @@ def _compare(bench, engine, db, key):
         lambda: engine.store(next(NAMES), peer.scored(engine.export())),
     )
     model.predict("t").to_view("scores")
+    count = COUNT_BY_LABEL.format("scores")
+    bench.compare(
+        "count by label through a view",
+        lambda: engine.execute(count),
+        f"{engine.export_name}, encode, `predict`",
+        lambda: peer.predict(peer.encode(engine.export())),
+    )
     bench.compare(
         "one row of a view by key",
         lambda: engine.execute(f"SELECT * FROM scores WHERE id = {key}"),
         "a scan of the view",
-        lambda: engine.execute("SELECT predicted_y, count(*) FROM scores GROUP BY 1"),
+        lambda: engine.execute(count),
+        repeats=1,
     )
     db.drop(model.name)

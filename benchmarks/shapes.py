@@ -42,6 +42,7 @@ def run(bench, folder):
             select = table.select(max(150, bench.rows(rows)), *shape)
             connection.execute(f"CREATE TABLE t AS {select}")
             _shape(bench, name, connection, repeats=9 if rows < 1000 else 1)
+    _many(bench)
     _sources(bench, Path(folder), bench.rows(1_000_000))
     _growth(bench, Path(folder), bench.rows(4_000_000))
 
@@ -60,15 +61,45 @@ def _shape(bench, name, connection, repeats):
     bench.compare(name, ours, "export, `fit`, score, write back", theirs, repeats)
 
 
+def _many(bench):
+    bench.heading("Many classes, and many columns")
+    with duckdb.connect() as connection:
+        db = nbsql.connect(connection)
+        connection.execute(f"CREATE TABLE t AS {table.select(30_000, 300)}")
+
+        def export():
+            return connection.sql("FROM t").to_arrow_table().to_pandas()
+
+        model, peer = db.train("m", "t", target="y"), Peer.trained(export())
+        bench.compare(
+            "predict 30,000 rows of 300 classes",
+            lambda: model.predict("t", keep="id").arrow(),
+            "export, encode, `predict`",
+            lambda: peer.predict(peer.encode(export())),
+        )
+        for classes in (2, 4):
+            explained = []
+            for half in (50, 200):
+                name, select = next(NAMES), table.select(1_000, classes, (8,) * half, half)
+                connection.execute(f"CREATE TABLE {name} AS {select}")
+                explained.append(db.train(name, name, target="y").explain(keep="id").arrow)
+            title = f"explain 1,000 rows of 100 columns, {classes} classes"
+            bench.compare(title, explained[0], "400 columns", explained[1])
+
+
 def _sources(bench, folder, rows):
     bench.heading("Train, then predict, from files and frames")
     big, small = (duckdb.sql(table.select(size, 2)) for size in (rows, 150))
     csv, parquet, scores = (str(folder / name) for name in ("t.csv", "t.parquet", "scores.csv"))
     big.to_csv(csv)
+    rounded = str(folder / "rounded.csv")
+    big.select("id, c0, c1, round(COLUMNS('^x'), 1), y").to_csv(rounded)
     big.to_parquet(parquet)
     db, frame, few = nbsql.connect(), big.df(), small.df()[["id", "c1", "c2", "x0", "x1", "y"]]
 
     def ours(source):
+        if isinstance(source, str):
+            Path(source).touch()  # or the check of an earlier run would still count
         return db.train(next(NAMES), source, target="y").predict(source, keep="id").df()
 
     def theirs(loaded):
@@ -80,6 +111,7 @@ def _sources(bench, folder, rows):
         (f"a pandas frame of {rows:,} rows", frame, lambda given: given),
         ("the same as Parquet", parquet, pd.read_parquet),
         ("the same as CSV", csv, pd.read_csv),
+        ("a CSV file of short numbers", rounded, pd.read_csv),
     ]:
         bench.compare(
             name,

@@ -1,4 +1,4 @@
-"""Short messages, against CountVectorizer and MultinomialNB with the texts already in a list."""
+"""Short messages, against CountVectorizer and MultinomialNB which is fitted on texts in a list."""
 
 from pathlib import Path
 
@@ -36,10 +36,16 @@ def run(bench, folder):
     frame = duckdb.sql(messages(rows // 5, 20_000)).df()
     with servers.postgresql() as url:
         server = PostgreSQL(url)
-        server.execute("CREATE TABLE t (id BIGINT, body TEXT, y TEXT)")
+        server.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, body TEXT, y TEXT)")
         server.append("t", frame)
         server.execute("ANALYZE t")
         _compare(bench, "PostgreSQL", url, frame, server.execute)
+        bench.compare(
+            "one row of a view by key",
+            lambda: server.execute("SELECT * FROM scores WHERE id = 77"),
+            "a scan of the view",
+            lambda: server.execute(COUNT_BY_LABEL.format("scores")),
+        )
         server.connection.close()
     with servers.spark("local[*]", **{"spark.driver.memory": "6g"}) as session:
         session.createDataFrame(frame).write.saveAsTable("t")
@@ -60,7 +66,7 @@ def _compare(bench, title, database, frame, query):
         bench.compare(
             "count by label through a view",
             lambda: query(COUNT_BY_LABEL.format("scores")),
-            "`predict`",
-            lambda: peer.predict(texts),
-            1,
+            "fetch the texts, `predict`",
+            lambda: peer.predict([body for (body,) in query("SELECT body FROM t")]),
+            3,
         )

@@ -228,3 +228,11 @@ def test_a_reason_has_room_for_every_digit(backend, db):
     reasons = backend.column("SELECT reason_1 FROM scored ORDER BY id")
     shown = [float(each.removeprefix("x = ")) for each in reasons]
     assert shown == pytest.approx(values, rel=1e-14, abs=0)
+
+
+@pytest.mark.engines("sqlite")
+def test_a_value_that_is_no_number_is_shown_and_says_nothing(backend, db):
+    model = db.train("m", backend.create("t", *mixed(30)), target="y", features="x")
+    backend.insert("t", [[100, "p", "n/a", "A"], [101, "p", b"\xff", "A"]])
+    found = by_id(model.explain("SELECT * FROM t WHERE id >= 100", reasons=1).rows())
+    assert [(row["value"], row["evidence"]) for row in found] == [("n/a", 0), ("X'FF'", 0)]

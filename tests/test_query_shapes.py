@@ -53,7 +53,9 @@ def test_a_view_scores_in_parallel_workers_and_is_not_compiled(backend, db, clas
     whole = steps_of(backend, "SELECT n FROM v")[0]
     assert whole["Actual Rows"] == 200_000
     assert whole["Plan Rows"] == pytest.approx(200_000, rel=0.2)
-    assert source_scan(steps_of(backend, "SELECT * FROM v WHERE n = 7"))["Actual Rows"] == 1
+    by_key = steps_of(backend, "SELECT * FROM v WHERE n = 7")
+    assert source_scan(by_key)["Actual Rows"] == 1
+    assert by_key[0]["Plan Rows"] < 10
 
 
 @pytest.mark.engines("postgresql")
@@ -79,6 +81,30 @@ def test_a_view_looks_up_each_word_once(backend, db):
         steps = steps_of(backend, sql)
         (words,) = [step for step in steps if step.get("Relation Name") == "nbsql_log_likelihoods"]
         assert words["Actual Loops"] <= most
+
+
+@pytest.mark.engines("postgresql")
+@pytest.mark.parametrize("question", ["predict", "explain"])
+def test_one_row_of_a_view_with_several_texts_is_not_compiled(backend, db, question):
+    columns = dict.fromkeys(["a", "b", "c", "y"], "text")
+    rows = [[f"one{n % 7}", f"two{n % 5}", f"three{n % 3}", "ABC"[n % 3]] for n in range(40)]
+    model = db.train("m", backend.create("t", columns, rows), target="y", text=["a", "b", "c"])
+    repeated(backend, 300)
+    getattr(model, question)("big", reasons=2).to_view("v")
+    assert not steps_of(backend, "SELECT * FROM v WHERE n = 7")[0]["compiled"]
+
+
+@pytest.mark.engines("postgresql")
+def test_in_place_meets_a_trigger_once_for_each_row(backend, db):
+    model = db.train("m", backend.create("t", *mixed(40)), target="y")
+    model.predict_in_place("t", where="FALSE")
+    backend.execute(
+        """CREATE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        new.predicted_y = lower(new.predicted_y); RETURN CASE WHEN new.id > 0 THEN new END;
+        END $$""",
+        "CREATE TRIGGER meddle BEFORE UPDATE ON t FOR EACH ROW EXECUTE FUNCTION meddle()",
+    )
+    assert model.predict_in_place("t") == 39
 
 
 @pytest.mark.engines("postgresql")
@@ -132,6 +158,14 @@ def test_many_classes_are_scored_in_a_list(backend, db, features):
     backend.insert("t", [*odd, odd[1]])
     result = model.predict("t")
     assert "list_transform" in result.sql
+    assert [row["id"] for row in result.rows()] == backend.column("SELECT id FROM t")
+    result.to_view("v")
+    assert_same_rows(
+        *(
+            backend.query(f"SELECT id, predicted_y FROM {each} ORDER BY id")
+            for each in ("v", f"({result.sql})")
+        )
+    )
     oracle = Oracle(as_dicts(columns, rows), "y", model.features)
     assert_like_oracle(
         by_id(result.rows()), oracle, by_id(as_dicts(columns, [*rows, *odd, odd[1]]))

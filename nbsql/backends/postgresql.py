@@ -103,9 +103,9 @@ class _Catalog(Catalog):
         return ()  # it keeps track itself, and refuses to break one
 
     def row_address(self, table: TableName) -> Sequence[str]:
-        ((is_heap, parts),) = self.backend.fetch(self.sql.storage(table))
+        ((is_plain, parts),) = self.backend.fetch(self.sql.storage(table))
         # Another row may come to have the same place, but not the same writer as well.
-        return ["tableoid"] * (parts > 1) + ["ctid", "xmin"] if is_heap else []
+        return ["tableoid"] * (parts > 1) + ["ctid", "xmin"] if is_plain else []
 
     def has_read_hidden_rows(self) -> bool:
         return bool(self.backend.value(self.sql.has_read_hidden_rows()))

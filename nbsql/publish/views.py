@@ -177,7 +177,7 @@ def _plan(store: Store, version: Version, view: View, relation: Relation) -> Cha
     backend, dialect = store.backend, store.backend.dialect
     relation = relation.for_view() if relation.for_view else relation
     context = context_for(store, version, view.question, relation)
-    parameters = replace(context.parameters, follows_log=dialect.views_follow_log)
+    parameters = replace(context.parameters, for_view=True)
     context = replace(context, parameters=parameters, ordered=False)
     shown = [each.key for each in view.question.answer(context).outputs if each.role == "source"]
     read = sorted({relation.column(name).name for name in (*shown, *context.values)})

@@ -2,30 +2,32 @@
 
 It goes by a query's estimated cost, and a view cannot turn compiling off. Compiling takes seconds,
 and pays from some millions of rows on. So the planner is led to expect fewer rows in the scoring
-steps, and the true number again after them. No row is added or lost.
+steps, and more again after them. No row is added or lost.
 """
 
+import math
 from collections.abc import Sequence
 
 from nbsql.score.plan import Joins, Plan
 from nbsql.score.stages import ScoredTerm
 
-_ONE_IN = 200
-"""The share of rows that the planner expects to meet a condition which it knows nothing about."""
-_FEWEST_ROWS = 10
-"""Expecting fewer, it would read each lookup anew for every row."""
-_TEXT_FACTOR = 2_000
+_ONE_IN = 3
+"""The share of rows that the planner expects to meet a comparison which it knows nothing about."""
+_TEXT_COST = 250
+_MOST_RESTORED = 81
+"""A single row is multiplied too, and would look like too many to the query around the view."""
 
 
-def factor(terms: Sequence[ScoredTerm], classes: int) -> int:
-    """How many times too costly a row looks. Any more would also rule out parallel workers."""
-    return max(len(terms) * (classes + 4) // 12, _TEXT_FACTOR * any(term.bag for term in terms))
+def thinnings(terms: Sequence[ScoredTerm], classes: int) -> int:
+    """How many such comparisons it takes. More would also rule out parallel workers."""
+    cost = len(terms) * (classes + 4) / 12 + _TEXT_COST * sum(bool(term.bag) for term in terms)
+    return round(math.log(max(cost, 1), _ONE_IN))
 
 
-def understate(plan: Plan, factor: int, x: str, joins: Joins) -> list[str]:
-    """Adds to the source's joins, and returns conditions. `x` is any column of the source."""
-    sql, conditions = plan.p.dialect.sql, 1 if factor * _FEWEST_ROWS <= 2 * _ONE_IN else 2
-    phantoms = max(_FEWEST_ROWS, _ONE_IN**conditions // factor)
-    plan.understated = _ONE_IN**conditions // phantoms
-    joins.add(sql.join_phantoms(phantoms))
-    return [sql.seldom_expected(x, number) for number in range(conditions)]
+def understate(plan: Plan, thinnings: int, x: str, joins: Joins) -> str:
+    """Adds to the source's joins, and returns a condition. `x` is any column of the source."""
+    sql = plan.p.dialect.sql
+    plan.understated = min(_ONE_IN**thinnings, _MOST_RESTORED)
+    # One more, which this join takes back. Expecting one row, it would read each lookup anew.
+    joins.add(sql.join_phantoms(_ONE_IN))
+    return str(sql.seldom_expected(x, thinnings + 1))

@@ -160,7 +160,7 @@ def _terms(plan: Plan, stage: Stage, joins: Joins, *, by_odds: bool) -> dict[str
     for term in stage.read_as("words"):
         both = {name: name for name in ("_subject", "_other")}
         vocabularies = [join_vocabulary(p, term, f"l{c}", class_id=f"w.{c}") for c in both]
-        select = evidence.of_words(words_of(p, term, "nbsql_subjects", [*both]), vocabularies)
+        select = evidence.of_words(p, words_of(p, term, "nbsql_subjects", [*both]), vocabularies)
         joins.add(join_texts(p, term, select, both))
         columns[f"_term_{term.id}"] = p.macros("terms/level").value(term.alias, "evidence")
         columns[f"_words_{term.id}"] = f"{term.alias}.words"

@@ -13,9 +13,8 @@ from nbsql.score.stages import ScoredTerm, log_density
 
 def can_score(terms: Sequence[ScoredTerm], choice: Choice) -> bool:
     """It gives the likeliest class of levels and numbers, and nothing else."""
-    is_plain = choice == Choice(choice.plan, probabilities=choice.probabilities)
-    strategies = {term.strategy for term in terms}
-    return is_plain and not choice.probabilities and strategies <= {"level", "number"}
+    asks_more = choice.top or choice.probabilities or choice.rule or choice.subject
+    return not asks_more and all(term.strategy in ("level", "number") for term in terms)
 
 
 def add_steps(plan: Plan, terms: Sequence[ScoredTerm], carried: Sequence[str]) -> None:
@@ -34,5 +33,5 @@ def add_steps(plan: Plan, terms: Sequence[ScoredTerm], carried: Sequence[str]) -
     plan.then("nbsql_spread", "listed/spread")
     distances = [term.inputs[0].sql for term in dotted]
     plan.then("nbsql_vectors", "pivoted/vectors", combinations=[], distances=distances, joins=[])
-    plan.then("nbsql_scores", "listed/scores", carried, values=values, joins=joins)
+    plan.then("nbsql_scores", "listed/scores", [*carried, "_unique"], values=values, joins=joins)
     plan.then("nbsql_predictions", "listed/predictions", carried)

@@ -76,7 +76,9 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, terms: Terms) -> None:
         join_odds(p, term, joins)
     for term in stage.read_as("words"):
         vocabulary = join_vocabulary(p, term, "l", odds=True)
-        select = words.sums(words_of(p, term, "nbsql_inputs"), vocabulary, numbered("odds", others))
+        select = words.sums(
+            p, words_of(p, term, "nbsql_inputs"), vocabulary, numbered("odds", others)
+        )
         joins.add(join_texts(p, term, select, {}))
     for k in others:
         for term in (*levels, *stage.read_as("words")):

@@ -16,12 +16,16 @@ class Parameters:
     dialect: Dialect
     version: Version
     tables: Tables
-    follows_log: bool = False
-    """Whether the query looks up the model's current version, instead of naming this one."""
+    for_view: bool = False
     indexed: bool = True
     """False for scratch tables and literal rows, in which no level can be looked up by itself."""
     inlined: Mapping[str, str] = field(default_factory=dict)
     """The steps that `tables` names, in an export."""
+
+    @property
+    def follows_log(self) -> bool:
+        """Whether the query looks up the model's current version, instead of naming this one."""
+        return self.for_view and self.dialect.views_follow_log
 
     @property
     def version_id(self) -> str:

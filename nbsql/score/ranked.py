@@ -52,7 +52,7 @@ def _add_scores(plan: Plan, stages: Sequence[Stage], along: Sequence[str]) -> No
             vocabulary = join_vocabulary(p, term, "l", class_id=class_id)
             words = words_of(p, term, "nbsql_inputs")
             select = p.macros("terms/words").sums(
-                words, vocabulary, ["log_likelihood"], by_class=True
+                p, words, vocabulary, ["log_likelihood"], by_class=True
             )
             joins.add(join_texts(p, term, select, {"class_id": "_class"}))
             values[term.id] = p.macros("terms/level").value(term.alias, "log_likelihood")

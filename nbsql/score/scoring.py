@@ -91,11 +91,11 @@ class Scorer:
         elif choosing.is_listed(p, self.terms, choice):
             listed.add_steps(plan, self.terms, kept)
         else:
-            size = choosing.stage_size(
-                p,
-                len(self.terms),
-                len([*kept, *self.inputs, *p.classes]) + 4 * len(self.terms) * with_odds,
-            )
+            columns = len([*kept, *self.inputs, *p.classes])
+            columns += (
+                4 * len(self.terms) * with_odds
+            )  # a term twice over takes as much code as this
+            size = choosing.stage_size(p, len(self.terms), columns)
             kept = pivoted.add_scores(plan, stages_of(self.terms, size), kept, with_odds=with_odds)
             if choice.top:
                 ranked.add_steps(plan, [], kept, choice)
@@ -108,8 +108,8 @@ class Scorer:
     ) -> None:
         p, dialect, how = self.parameters, self.parameters.dialect, self.parameters.ranks_rows_by
         joins, conditions, last = Joins(), [guard] * bool(guard), self._any_value
-        if p.follows_log and (factor := estimates.factor(self.terms, len(p.classes))) > 1:
-            conditions += estimates.understate(plan, factor, self._any_value, joins)
+        if p.follows_log and (thinnings := estimates.thinnings(self.terms, len(p.classes))):
+            conditions.append(estimates.understate(plan, thinnings, self._any_value, joins))
             last = dialect.sql.phantom
         ranges = Constants(p, "n", literal=choice.plan == "pivoted" and not p.follows_log)
         numbers = {t.inputs[0].name: self._number(t, ranges) for t in self.terms if t.number}

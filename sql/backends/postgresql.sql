@@ -78,15 +78,18 @@ WHERE oid IN (SELECT conrelid FROM pg_constraint WHERE confrelid = {{ _oid(table
     OR oid IN (SELECT inhrelid FROM pg_inherits WHERE inhparent = {{ _oid(table) }})
 {%- endmacro %}
 
-{# Whether its rows are all stored in the usual way, not by an extension or another server, and in
-   how many tables. #}
+{# Whether its rows can be updated by their addresses, and how many tables hold them. They must be
+   stored in the usual way, and no trigger, rule or policy may skip one. #}
 {% macro storage(table) -%}
-SELECT bool_and(amname IS NOT DISTINCT FROM 'heap' AND NOT relhassubclass) AND SUM(pg_relation_size(c.oid)) > 0
-    AND has_table_privilege({{ _oid(table) }}, 'SELECT'),
+SELECT
+    bool_and(relkind = 'p' OR amname IS NOT DISTINCT FROM 'heap' AND NOT relhassubclass)
+        AND SUM(pg_relation_size(c.oid)) > 0
+        AND NOT bool_or(relhasrules OR relrowsecurity OR c.oid IN (SELECT tgrelid FROM pg_trigger WHERE tgtype & 16 > 0 AND NOT tgisinternal))
+        AND has_table_privilege({{ _oid(table) }}, 'SELECT') AND has_database_privilege(current_database(), 'TEMP'),
     COUNT(*)
 FROM pg_class AS c
 LEFT JOIN pg_am ON pg_am.oid = relam
-WHERE relkind <> 'p' AND c.oid IN (SELECT {{ _oid(table) }} UNION SELECT relid FROM pg_partition_tree({{ _oid(table) }}))
+WHERE c.oid IN (SELECT {{ _oid(table) }} UNION SELECT relid FROM pg_partition_tree({{ _oid(table) }}))
 {%- endmacro %}
 
 {% macro has_unicode_words() -%}

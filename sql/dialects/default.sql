@@ -23,7 +23,7 @@
 {# (select, width): a query that is not merged into the one around it, if that takes a union. #}
 {% set fenced = none %}
 {# For an engine with lateral plans, whose planner needs steering: (count): a join to no rows, of
-   which it expects so many; a column of those; (x, number): a condition that always holds. #}
+   which it expects so many; a column of those; (x, parts): a condition that always holds. #}
 {% set join_phantoms, phantom, seldom_expected = none, none, none %}
 
 {# ---- Types ---- #}
@@ -202,7 +202,7 @@ CASE WHEN LOWER({{ x }}) IN ('true', 't', '1') THEN TRUE WHEN LOWER({{ x }}) IN 
 {# A value as an explanation shows it. #}
 {% macro for_people(x, family) -%}
 {% if family == "number" or (family == "integer" and not dialect.typed_columns) -%}
-CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = FLOOR({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.digits(x) }} END
+CASE WHEN ABS({{ x }}) < 1e15 AND {{ x }} = ROUND({{ x }}) THEN {{ sql.exact(sql.as_integer(x)) }} WHEN {{ sql.is_finite(x) }} THEN {{ sql.digits(x) }} END
 {%- else %}{{ sql.level(sql.groupable(x, family), family) }}{% endif %}
 {%- endmacro %}
 

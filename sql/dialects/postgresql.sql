@@ -150,4 +150,7 @@ LEFT JOIN ({{ "SELECT n > 0 AS is_there FROM generate_series(1, %d) AS n WHERE c
 
 {% set phantom = "phantoms.is_there" %}
 
-{% macro seldom_expected(x, number) %}num_nulls({{ x }}) / {{ number + 2 }} = 0{% endmacro %}
+{# Always true, but the planner expects each of its parts to keep a third of the rows. #}
+{% macro seldom_expected(x, parts) -%}
+{% for n in range(parts) %}num_nulls({{ x }}) + {{ n }} >= 0{{ " AND " if not loop.last }}{% endfor %}
+{%- endmacro %}

@@ -36,7 +36,7 @@ CASE {% if family == "text" %}WHEN +({{ x }}) BETWEEN '' AND CHAR(1114111) THEN 
 {%- endif %}
 {%- endmacro %}
 
-{% macro digits(x) %}CASE typeof({{ x }}) WHEN 'real' THEN printf('%!.15g', {{ x }}) ELSE {{ sql.exact(x) }} END{% endmacro %}
+{% macro digits(x) %}CASE typeof({{ x }}) WHEN 'real' THEN printf('%!.15g', {{ x }}) WHEN 'blob' THEN quote({{ x }}) ELSE {{ sql.exact(x) }} END{% endmacro %}
 
 {# SQLite has no type for instants, but one that was loaded from a frame ends in its offset. #}
 {% macro utc_text(x) -%}

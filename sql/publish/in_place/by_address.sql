@@ -3,7 +3,7 @@
 {% set fresh -%}
 SELECT * FROM {{ changes }}
 {% if "tableoid" not in address %}
-WHERE {{ sql.seldom_expected("_label", 0) }} AND {{ sql.seldom_expected("_label", 1) }}
+WHERE {{ sql.seldom_expected("_label", 8) }}
 {% endif %}
 {%- endset %}
 {% set condition %}{% for name in address %}{{ table.name | quote }}.{{ name }} = nbsql_fresh._{{ name }}{{ " AND " if not loop.last }}{% endfor %}{% endset %}

@@ -16,10 +16,11 @@ CASE {{ class }}{% for k in classes[1:] %} WHEN {{ k }} THEN {{ alias }}.odds_{{
 {%- endmacro %}
 
 {# Each text's evidence, and the three words that weigh most in its direction. #}
-{% macro of_words(words, joins) -%}
+{% macro of_words(p, words, joins) -%}
+{% set keys = "_document, _subject, _other" if p.ranks_rows_by != "lateral" else "" %}
 {% set is_word = "word <> " ~ DOCUMENT | literal %}
 SELECT
-            _document, _subject, _other,
+            {{ keys ~ "," if keys }}
             SUM(evidence) AS evidence,
             NULLIF(CASE
                 WHEN SUM(evidence) >= 0 THEN {{ sql.heaviest_words("ROUND(evidence * 1e9)", "evidence > 0 AND " ~ is_word, 3) }}
@@ -31,7 +32,7 @@ SELECT
         {{ joins | join("\n        ") }}
         GROUP BY _document, _subject, _other, word
         ) AS by_word
-        GROUP BY _document, _subject, _other
+        {{ "GROUP BY " ~ keys if keys }}
 {%- endmacro %}
 
 {# Evidence, lowered a trifle so that no two are equal and the earlier column wins a tie. #}

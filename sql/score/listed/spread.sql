@@ -1,4 +1,4 @@
 {# One thread would score the first 122,880 rows of a table, and grouping shares them out among all.
-   Unlike a row number, a random key lets a filter on the result reach the source. #}
+   A row number brings back their order, but would keep a filter on a view from its source. #}
 SELECT DISTINCT *
-FROM (SELECT *, uuid() AS _unique FROM {{ previous }})
+FROM (SELECT *, {{ "uuid()" if p.for_view else sql.row_number }} AS _unique FROM {{ previous }})

@@ -1,7 +1,7 @@
 {# A text adds the log-likelihood of each of its words, which are looked up like levels. #}
 
 {# A row for each word, called w. Either a lateral subquery splits its own row's text, or all
-   `rows` are split at once. #}
+   `rows` are split at once. The phantoms outnumber the ten words that the planner expects. #}
 {% macro of_this_row(term, carried) -%}
 (SELECT {{ carried }} 0 AS _document, {{ sql.each_of(term.inputs[0].sql) }} AS word) AS w
         {{ sql.join_phantoms(20) }}
@@ -14,13 +14,14 @@
         ) AS w
 {%- endmacro %}
 
-{# Each text's sums of these columns of `levels`, the join to its words' log-likelihoods. #}
-{% macro sums(words, levels, columns, by_class=false) -%}
-SELECT{{ sql.small([] if by_class else ["l"]) }} _document{{ ", class_id" if by_class }}{% for column in columns %}, SUM({{ column }}) AS {{ column }}{% endfor %}
-
+{# Each text's sums of these columns of `levels`, the join to its words' log-likelihoods. A lateral
+   subquery has one text and class, and only without GROUP BY does the planner know that. #}
+{% macro sums(p, words, levels, columns, by_class=false) -%}
+{% set keys = [] if p.ranks_rows_by == "lateral" else ["_document"] + ["class_id"] * by_class %}
+SELECT{{ sql.small([] if by_class else ["l"]) }} {{ (keys + columns | numbered("SUM({0}) AS {0}")) | join(", ") }}
         FROM {{ words }}
         {{ levels }}
-        GROUP BY _document{{ ", class_id" if by_class }}
+        {{ "GROUP BY " ~ keys | join(", ") if keys }}
 {%- endmacro %}
 
 {# Joins such sums back to their rows. `same` pairs further columns of theirs and of the row. #}

@@ -86,7 +86,7 @@ nbsql_scores AS (
         ) AS levels
     ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN LATERAL (
-        SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
+        SELECT SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
         FROM (SELECT  0 AS _document, unnest(r._f6_remark) AS word) AS w
         LEFT JOIN (SELECT NULL + generate_series(1, 1) AS _fence, n > 0 AS is_there FROM generate_series(1, 20) AS n WHERE current_user IS NULL) AS phantoms ON TRUE
         CROSS JOIN LATERAL (
@@ -96,7 +96,7 @@ nbsql_scores AS (
             AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word AND phantoms.is_there IS NULL
         GROUP BY level
     ) AS l
-        GROUP BY _document
+        
     ) AS f6_remark ON TRUE
 ),
 nbsql_best AS (

@@ -95,7 +95,7 @@ nbsql_sum_1 AS (
         ON f5_visits.version_id = '…' AND f5_visits.feature_id = 5 AND f5_visits.class_id = r._class
         AND LEFT(f5_visits.level, 200) = LEFT(CAST(r._f5_visits AS TEXT) COLLATE "C", 200) AND f5_visits.level = CAST(r._f5_visits AS TEXT) COLLATE "C"
     LEFT JOIN LATERAL (
-        SELECT _document, class_id, SUM(log_likelihood) AS log_likelihood
+        SELECT SUM(log_likelihood) AS log_likelihood
         FROM (SELECT  0 AS _document, unnest(r._f6_remark) AS word) AS w
         LEFT JOIN (SELECT NULL + generate_series(1, 1) AS _fence, n > 0 AS is_there FROM generate_series(1, 20) AS n WHERE current_user IS NULL) AS phantoms ON TRUE
         CROSS JOIN LATERAL (
@@ -105,7 +105,7 @@ nbsql_sum_1 AS (
             AND LEFT(level, 200) = LEFT(w.word, 200) AND level = w.word AND class_id = r._class AND phantoms.is_there IS NULL
         GROUP BY level, class_id
     ) AS l
-        GROUP BY _document, class_id
+        
     ) AS f6_remark ON TRUE
 ),
 nbsql_gaps AS (
