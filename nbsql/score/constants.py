@@ -37,7 +37,7 @@ class Constants:
         return str(self._p.macros("terms/number").constants(self._p, self._columns, by_class))
 
     def join(self, plan: Plan, name: str, joins: Joins, after: str) -> None:
-        """Adds the row, if one is needed. `after` is a column of what must be joined before."""
+        """Adds the row, if one is needed. `after` lists columns of what must be joined first."""
         if self._columns:
             plan.define(name, self.select(by_class=False))
             joins.add(self._p.dialect.sql.join_one(name, self._alias, after), self._alias)

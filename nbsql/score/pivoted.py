@@ -65,7 +65,6 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, terms: Terms) -> None:
     for term in (term for term in numbers if term not in dotted):
         for k in others if term.shared else p.classes:
             terms[k][term.id] = log_density(p, term, constants, k)
-    constants.join(plan, f"nbsql_constants_{stage.number}", joins, "r._row")
     if dotted or packs:
         _add_merged_terms(plan, stage.number, dotted, packs, joins, terms)
     if mapped := stage.read_as("mapped"):
@@ -74,6 +73,9 @@ def _add_terms(plan: Plan, stage: Stage, joins: Joins, terms: Terms) -> None:
     levels = [term for term in levels if not any(term in pack for pack in packs)]
     for term in levels:
         join_odds(p, term, joins)
+    # The wide row comes after the lookups, each of which would copy it.
+    lookups = ", ".join(["r._row", *(f"{term.alias}.odds_1" for term in levels)])
+    constants.join(plan, f"nbsql_constants_{stage.number}", joins, lookups)
     for term in stage.read_as("words"):
         vocabulary = join_vocabulary(p, term, "l", odds=True)
         select = words.sums(

@@ -273,7 +273,7 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {# A join in which every row has a partner. A LEFT JOIN keeps the source as the outer loop. #}
 {% set certain_join = "LEFT JOIN" %}
 
-{# Joins an aggregate's one row, which has the column `zero`. `x` is any column of the other side. #}
+{# Joins an aggregate's one row, which has the column `zero`. `x` lists columns of the other side. #}
 {% macro join_one(relation, alias, x) %}CROSS JOIN {{ relation }} AS {{ alias }}{% endmacro %}
 
 {# For a small CTE that is read twice, where keeping its rows would rule out parallel workers. #}

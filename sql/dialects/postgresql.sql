@@ -129,11 +129,12 @@ END
 {% macro array_distinct(x) %}ARRAY(SELECT DISTINCT unnest({{ x }})){% endmacro %}
 
 {# The planner does not conclude this from GROUP BY. Expecting each join to multiply the rows,
-   it would spend seconds compiling a view's query even for a small table. #}
+   it would spend seconds compiling a view's query even for a small table. Without the sort, a nested
+   loop would seem to start sooner than a hash join, and be chosen for a lookup of any size. #}
 {% macro unique_by(select, names, by_class) -%}
-SELECT DISTINCT ON ({{ names | join(", ") }}{{ ", class_id" if by_class }}) * FROM (
+SELECT * FROM (SELECT DISTINCT ON ({{ names | join(", ") }}{{ ", class_id" if by_class }}) * FROM (
         {{ select }}
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
 {%- endmacro %}
 
 {# Parallel workers would compute a cross join's aggregate anew for every row. #}
