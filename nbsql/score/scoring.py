@@ -91,10 +91,8 @@ class Scorer:
         elif choosing.is_listed(p, self.terms, choice):
             listed.add_steps(plan, self.terms, kept)
         else:
-            columns = len([*kept, *self.inputs, *p.classes])
-            columns += (
-                4 * len(self.terms) * with_odds
-            )  # a term twice over takes as much code as this
+            # A term that is also a column of its own takes about as much room as four columns.
+            columns = len([*kept, *self.inputs, *p.classes]) + 4 * len(self.terms) * with_odds
             size = choosing.stage_size(p, len(self.terms), columns)
             kept = pivoted.add_scores(plan, stages_of(self.terms, size), kept, with_odds=with_odds)
             if choice.top:

@@ -53,7 +53,7 @@ SELECT {% for input in term.inputs %}{{ input.stored_key }} AS {{ input.stored }
 {%- endmacro %}
 
 {# Each word is looked up in the index, which suits one row. For a scan, the engine keeps what it
-   finds in a hash table, because the phantoms before this join make it expect each word again. #}
+   finds in a hash table, because the phantoms, which this must follow, seem to repeat each word. #}
 {% macro join_one_by_one(p, term, alias, columns, class) -%}
 CROSS JOIN LATERAL (
         {{ _levels(p, term, columns, "= " ~ p.version_id) }}
