@@ -150,28 +150,28 @@ nbsql_scores AS (
     FROM nbsql_inputs AS r
     LEFT JOIN nbsql_priors AS priors ON priors.zero = 0 * num_nulls(r._row)
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN (
         SELECT _document, SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
@@ -183,12 +183,12 @@ END) AS word
             FROM (SELECT  r._f6_remark AS _document, r._f6_remark_text AS _text FROM nbsql_inputs AS r) AS r
         ) AS w
         JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM nbsql_inlined_log_likelihoods AS learned
         WHERE version_id = '…' AND feature_id = 6
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS l ON l.level_key = w.word
         GROUP BY _document
     ) AS f6_remark ON f6_remark._document = r._f6_remark

@@ -67,28 +67,28 @@ nbsql_scores AS (
     FROM nbsql_inputs AS r
     LEFT JOIN nbsql_priors AS priors ON priors.zero = 0 * num_nulls(r._row)
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN LATERAL (
         SELECT SUM(odds_1) AS odds_1, SUM(odds_2) AS odds_2, SUM(odds_3) AS odds_3
@@ -213,28 +213,28 @@ nbsql_terms_1 AS (
     WHERE feature_id IN (3, 4) GROUP BY class_id
     ) AS g_other ON g_other.class_id = r._other
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT level AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 1
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f1_plan ON f1_plan.level_key = r._f1_plan
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 2
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f2_region ON f2_region.level_key = r._f2_region
     LEFT JOIN (
-        SELECT DISTINCT ON (level_key) * FROM (
+        SELECT * FROM (SELECT DISTINCT ON (level_key) * FROM (
         SELECT CAST(level AS BIGINT) AS level_key, SUM(CASE class_id WHEN 1 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_1, SUM(CASE class_id WHEN 2 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_2, SUM(CASE class_id WHEN 3 THEN log_likelihood WHEN 0 THEN -log_likelihood END) AS odds_3
         FROM "test"."nbsql_log_likelihoods" AS learned
         WHERE version_id = '…' AND feature_id = 5
         GROUP BY level
-        ) AS levels
+        ) AS levels) AS levels ORDER BY 1 DESC
     ) AS f5_visits ON f5_visits.level_key = r._f5_visits
     LEFT JOIN LATERAL (
         SELECT

@@ -294,17 +294,17 @@ nbsql_reasons AS (
         CASE WHEN _place_1 >= 1e-9 THEN CASE _place_1
             WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
             WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
-            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
-            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
-            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = ROUND(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = ROUND(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = ROUND(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
             WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
         END END AS _reason_1,
         CASE WHEN _place_2 >= 1e-9 THEN CASE _place_2
             WHEN _strength_1 THEN ('plan = ' || COALESCE(CAST(r._value_0 AS STRING), '(missing)'))
             WHEN _strength_2 THEN ('region = ' || COALESCE(CAST(r._value_1 AS STRING), '(missing)'))
-            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = FLOOR(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
-            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = FLOOR(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
-            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = FLOOR(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
+            WHEN _strength_3 THEN ('age = ' || COALESCE(CASE WHEN ABS(r._value_2) < 1e15 AND r._value_2 = ROUND(r._value_2) THEN CAST(CAST(r._value_2 AS BIGINT) AS STRING) WHEN ABS(r._value_2) <= 1.79769e+308 THEN CAST(r._value_2 AS STRING) END, '(missing)'))
+            WHEN _strength_4 THEN ('spend = ' || COALESCE(CASE WHEN ABS(r._value_3) < 1e15 AND r._value_3 = ROUND(r._value_3) THEN CAST(CAST(r._value_3 AS BIGINT) AS STRING) WHEN ABS(r._value_3) <= 1.79769e+308 THEN CAST(r._value_3 AS STRING) END, '(missing)'))
+            WHEN _strength_5 THEN ('visits = ' || COALESCE(CASE WHEN ABS(r._value_4) < 1e15 AND r._value_4 = ROUND(r._value_4) THEN CAST(CAST(r._value_4 AS BIGINT) AS STRING) WHEN ABS(r._value_4) <= 1.79769e+308 THEN CAST(r._value_4 AS STRING) END, '(missing)'))
             WHEN _strength_6 THEN ('remark = ' || COALESCE(CAST(r._words_6 AS STRING), '(absent words)'))
         END END AS _reason_2
     FROM nbsql_place_2 AS r
