@@ -82,7 +82,7 @@ def _many(bench):
             for half in (50, 200):
                 name, select = next(NAMES), table.select(1_000, classes, (8,) * half, half)
                 connection.execute(f"CREATE TABLE {name} AS {select}")
-                explained.append(db.train(name, name, target="y").explain(keep="id").arrow)
+                explained.append(db.train(name, name, target="y").explain(name, keep="id").arrow)
             title = f"explain 1,000 rows of 100 columns, {classes} classes"
             bench.compare(title, explained[0], "400 columns", explained[1])
 
