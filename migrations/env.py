@@ -17,13 +17,9 @@ class SparkImpl(DefaultImpl):
 
 connection, schema = (context.config.attributes[name] for name in ("connection", "schema"))
 context.configure(connection=connection)
-applied = sa.Table(
-    context.config.attributes["version_table"],
-    sa.MetaData(),
-    sa.Column("version_num", sa.String(32), nullable=False),
-    schema=schema,
+applied = sa.table(
+    context.config.attributes["version_table"], sa.column("version_num"), schema=schema
 )
-applied.create(connection, checkfirst=True)
 # Alembic would UPDATE its row, which Spark cannot and a trainer on MySQL need not be allowed to.
 pending = context.script.iterate_revisions("head", context.config.attributes["revision"])
 with Operations.context(context.get_context()):

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING
 
-from nbsql.errors import NbsqlError
+from nbsql.errors import NbsqlError, RefusedError
 
 if TYPE_CHECKING:
     from nbsql.api.database import Database, connect
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from nbsql.api.results import Result
     from nbsql.sources.files import File
 
-__all__ = ["Database", "File", "Model", "NbsqlError", "Result", "connect"]
+__all__ = ["Database", "File", "Model", "NbsqlError", "RefusedError", "Result", "connect"]
 
 _MODULES = {
     "Database": "api.database",

@@ -18,6 +18,10 @@ class DatabaseError(NbsqlError):
     """The database refused a connection or a statement."""
 
 
+class RefusedError(NbsqlError):
+    """A new version failed its checks, and the current one stays."""
+
+
 def quoted(names: Iterable[object], limit: int = 8) -> str:
     """List names for a message: "a", "b" and 3 more."""
     shown = [f'"{name}"' for name in names]

@@ -5,6 +5,8 @@ BINS = 1_000
 CELLS = 200_000_000
 """Levels and words of all features, times classes: the rows of nbsql_log_likelihoods."""
 MODEL_NAME = 200
+VERSIONS = 10
+"""How many of a model are kept."""
 CLASS_COLUMNS = 50
 """The most classes that get a probability column each."""
 REASONS = 20

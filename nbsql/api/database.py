@@ -1,19 +1,24 @@
 """connect() and the Database, which trains, opens, lists and drops models."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Literal, Self
 
-from nbsql import limits
 from nbsql.api.model import Model
 from nbsql.backends.base import Backend
 from nbsql.backends.connections import open_backend
-from nbsql.backends.workspace import Workspace
-from nbsql.definition.options import Names, Options, check_name, named_kinds, names
-from nbsql.errors import OptionError
-from nbsql.publish import switching
-from nbsql.sources.relations import Source, open_source
+from nbsql.definition.options import (
+    Names,
+    Options,
+    check_model_name,
+    check_name,
+    named_kinds,
+    names,
+)
+from nbsql.publish import guarded, loading, switching
+from nbsql.sources.relations import Source
 from nbsql.store.log import Store
-from nbsql.train import training
 
 
 def connect(database: Any = None, *, schema: str | None = None) -> "Database":
@@ -53,16 +58,18 @@ class Database:
         priors: Literal["uniform"] | Mapping[Any, float] | None = None,
         weight: str | None = None,
         tune: bool = False,
+        force: bool = False,
     ) -> Model:
         """Train a model to predict the column `target`. An existing name gets a new version.
 
         Columns that are not named as `categorical`, `numeric`, `binned` or `text` have their kind
         inferred. With `features`, only those columns are used. `tune` also chooses bins, pairs of
         columns and a coefficient for each, for better accuracy and honest probabilities.
+
+        With the source and target that the model has already, the new version must pass the checks
+        of Model.retrain(), unless `force`.
         """
-        check_name("A model", name)
-        if len(name) > limits.MODEL_NAME:
-            raise OptionError(f"A model's name has at most {limits.MODEL_NAME} characters.")
+        check_model_name(name)
         options = Options(
             target=target,
             kinds=named_kinds(categorical=categorical, numeric=numeric, binned=binned, text=text),
@@ -76,16 +83,14 @@ class Database:
             variance=variance,
             priors=priors,  # type: ignore[arg-type]  # Options turns its keys into text
         )
-        with Workspace(self._backend) as workspace:
-            with self._backend.reading():
-                relation = open_source(workspace, source, training.file_needs(options))
-                definition, counts = training.train(
-                    workspace, self._store.tables, name, relation, options
-                )
-            training.check_priors_name_classes(definition, counts)
-            with self._store.writing():
-                entry = switching.publish(self._store, definition, counts, "train")
+        entry = guarded.train(self._store, guarded.Request(name, source, options, force=force))
         return Model(self._store, entry, source)
+
+    def load(self, path: str | os.PathLike[str], *, name: str | None = None) -> Model:
+        """Make a file that Model.save() wrote the next version of its model, or of `name`."""
+        if name is not None:
+            check_model_name(name)
+        return Model(self._store, loading.load(self._store, Path(path), name))
 
     def model(self, name: str) -> Model:
         """Open a stored model."""

@@ -36,11 +36,11 @@ def run(db: Database) -> Outcome:
     _save(db, CUSTOMERS, rows[:TRAINING_ROWS])
     _save(db, HELD_OUT, rows[TRAINING_ROWS:])
 
-    model = db.train(MODEL, CUSTOMERS, target="churned")
+    model = db.train(MODEL, CUSTOMERS, target="churned", force=True)
     model.predict(HELD_OUT, reasons=3, reasons_for="yes").to_view(VIEW)
     models = [model]
     if importlib.util.find_spec("scipy"):
-        models.append(db.train(TUNED, CUSTOMERS, target="churned", tune=True))
+        models.append(db.train(TUNED, CUSTOMERS, target="churned", tune=True, force=True))
     quality = {each.name: each.evaluate(HELD_OUT).rows()[0] for each in models}
 
     scored = model.predict(HELD_OUT, keep="customer_id", reasons=2, reasons_for="yes").rows()

@@ -10,19 +10,21 @@ from nbsql import display
 from nbsql.api.results import Result
 from nbsql.backends.workspace import Workspace
 from nbsql.definition import labels
-from nbsql.definition.options import Names, check_name, names
+from nbsql.definition.options import Names, check_name, check_whole, names
 from nbsql.definition.version import LogEntry, Version
 from nbsql.dialects import dialect_named
 from nbsql.errors import OptionError, counted, quoted
-from nbsql.publish import destinations, export, in_place, switching, views
+from nbsql.monitor.drift import Drift
+from nbsql.publish import destinations, export, guarded, in_place, saved, switching, views
 from nbsql.report import write_report
 from nbsql.score.evaluation import Evaluate
 from nbsql.score.explanation import Explain, Importance
 from nbsql.score.prediction import Predict
 from nbsql.score.questions import Question
+from nbsql.score.stored import EvaluateStored
 from nbsql.sources.relations import Source, open_source
 from nbsql.store.log import Store
-from nbsql.train import learning, training
+from nbsql.train import learning
 from nbsql.train.cross_validation import CrossValidate
 
 
@@ -147,17 +149,36 @@ class Model:
                 self._store, workspace, version, relation, question, where, replace
             )
 
-    def evaluate(self, source: Source = None, *, by: str = "summary", folds: int = 5) -> Result:
+    def evaluate(
+        self,
+        source: Source = None,
+        *,
+        by: str = "summary",
+        folds: int = 5,
+        stored: bool = False,
+        per: str | None = None,
+    ) -> Result:
         """How well the model does on labelled rows.
 
-        `by` is summary, class, confusion, threshold, decile or calibration. Without a source, this
-        cross-validates on the training source, at once.
+        `by` is summary, class, confusion, threshold, decile or calibration. `per` gives those
+        figures for each value of a column. `stored` judges the predictions that the source holds
+        already. Without a source, this cross-validates on the training source, at once.
         """
         if source is None:
+            if stored or per is not None:
+                raise OptionError("stored and per are for labelled rows. Give a source.")
             return self._ask(CrossValidate(by=by, folds=folds), self._training_frame())
         if folds != CrossValidate.folds:
             raise OptionError("folds is for cross-validation, which takes no source.")
-        return self._ask(Evaluate(by=by), source)
+        return self._ask((EvaluateStored if stored else Evaluate)(by=by, per=per), source)
+
+    def drift(self, source: Source, *, per: str | None = None) -> Result:
+        """How far each column is from what training counted. It needs no labels.
+
+        `drift` is the population stability index: under 0.1 is stable, and over 0.25 has moved.
+        `per` gives the figures for each value of a column.
+        """
+        return self._ask(Drift(per=per), source)
 
     def explain(
         self,
@@ -213,24 +234,30 @@ class Model:
         with self._backend.reading():
             return export.export_sql(self._store, self._current(), target, table, question)
 
-    def retrain(self, source: Source = None) -> Self:
-        """Train again with the same features and options, by default on the same source."""
-        with Workspace(self._backend) as workspace:
-            with self._backend.reading():
-                relation, options = training.reopen(workspace, self._current().definition, source)
-                tables = self._store.tables
-                definition, counts = training.train(workspace, tables, self.name, relation, options)
-            with self._store.writing():
-                self._entry = switching.publish(self._store, definition, counts, "train")
+    def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+        """Write the current version to a JSON file, which Database.load() reads on any engine."""
+        with self._backend.reading():
+            saved.save(self._store, self._store.current(self.name), Path(path), replace=replace)
+
+    def retrain(
+        self, source: Source = None, *, validate: Source = None, force: bool = False
+    ) -> Self:
+        """Train again with the same features and options, by default on the same source.
+
+        Unless `force`, RefusedError is raised where the new version looks broken beside the current
+        one, lacks rows that updates gave, or does worse on the labelled rows in `validate`.
+        """
+        request = guarded.Request(self.name, source, None, validate, force)
+        self._entry = guarded.train(self._store, request)
         self._hold(source)
         return self
 
     def update(self, source: Source, *, batch: str | None = None) -> Self:
-        """Learn these rows too. A `batch` name that has been applied already does nothing."""
+        """Learn these rows too. A `batch` that has been applied already does nothing."""
         return self._learn("update", source, batch)
 
     def forget(self, source: Source, *, batch: str | None = None) -> Self:
-        """Take these rows out of the model, and remove its earlier versions."""
+        """Take these rows out of the model and later trainings, and remove its earlier versions."""
         return self._learn("forget", source, batch)
 
     def _learn(self, action: learning.Action, source: Source, batch: str | None) -> Self:
@@ -239,10 +266,17 @@ class Model:
         self._entry = switching.learn(self._store, self.name, action, source, batch)
         return self
 
-    def rollback(self) -> Self:
-        """Switch the model and its views to the previous version. A second call switches back."""
+    def versions(self) -> list[dict[str, Any]]:
+        """The versions that are kept, newest first."""
+        with self._backend.reading():
+            return self._store.versions(self.name)
+
+    def rollback(self, to: int | None = None) -> Self:
+        """Switch the model and its views to a version, by default the previous one."""
+        if to is not None:
+            check_whole("to", to, 1, 2**31)
         with self._store.writing():
-            self._entry = switching.roll_back(self._store, self.name)
+            self._entry = switching.roll_back(self._store, self.name, to)
         return self
 
     def _headline(self) -> str:

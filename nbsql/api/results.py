@@ -13,9 +13,10 @@ from nbsql import display
 from nbsql.backends.base import Backend
 from nbsql.backends.duckdb import native_of
 from nbsql.backends.workspace import Workspace
+from nbsql.definition.options import Names, names
 from nbsql.definition.version import Version
 from nbsql.errors import require
-from nbsql.publish import destinations, output_files, tables, views
+from nbsql.publish import destinations, logs, output_files, tables, views
 from nbsql.score.questions import Context, Question
 from nbsql.sources import frames
 from nbsql.sources.relations import Relation, Source, duckdb_beside, source_of
@@ -118,8 +119,8 @@ class Result:
         with self._in_use(self._backend.reading()):
             answer = self._answer
             sql = answer.sql if limit is None else f"{answer.sql}\nLIMIT {int(limit)}"
-            names = answer.names
-            return [dict(zip(names, row, strict=True)) for row in self._backend.fetch(sql)]
+            columns = answer.names
+            return [dict(zip(columns, row, strict=True)) for row in self._backend.fetch(sql)]
 
     def df(self) -> Any:
         """The rows as a pandas DataFrame. A pandas source lends it its index."""
@@ -157,6 +158,18 @@ class Result:
                 owner.model, owner.model_id, self._question.name, self._answer, self._relation
             )
             self._written = tables.write(self._store, workspace, filling, name, replace)
+
+    def append_to(self, table: str, *, key: Names = None) -> int:
+        """Add the rows to a log, with the model's version and the time. Returns their number.
+
+        With `key`, only the source's rows whose key the log lacks are scored and added.
+        """
+        columns, writing = names("key", key), self._backend.writing(destinations.lock_name(table))
+        with Workspace(self._backend) as workspace, self._in_use(writing):
+            count, self._written = logs.append(
+                self._store, workspace, self._question, self._context, table, columns
+            )
+        return count
 
     def to_file(
         self, path: str | os.PathLike[str], *, replace: bool = False, verbatim: bool = False

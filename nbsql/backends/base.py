@@ -17,6 +17,7 @@ from nbsql.backends.transactions import Transactions
 from nbsql.columns import Column
 from nbsql.dialects import Dialect
 from nbsql.errors import DatabaseError, NbsqlError
+from nbsql.names import TableName
 
 if TYPE_CHECKING:
     from nbsql.backends.workspace import Workspace
@@ -189,9 +190,12 @@ class Backend:
         """A query's rows in batches, without holding them all."""
         yield from self.execute(select, stream_results=True).partitions(10_000)
 
-    def row_hash(self, values: Sequence[str]) -> str:
-        """An expression from 0 up, that is the same for rows with the same groupable values."""
-        return str(self.sql.row_hash(values))
+    def prepare_hashing(self) -> None:
+        """Before a statement that has sql.row_hash() or sql.digest() in it."""
+
+    def fill(self, table: TableName, names: Sequence[str], select: str) -> int:
+        """Insert a query's rows. Returns their number."""
+        return self.rows_changed(self.execute(self.sql.fill_table(table, names, select)))
 
     def rows_changed(self, result: sa.CursorResult[Any]) -> int:
         return result.rowcount

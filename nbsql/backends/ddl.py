@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from nbsql.backends.catalog import Entry
 from nbsql.backends.part import Part
 from nbsql.columns import Column
+from nbsql.ids import digest, new_id
 from nbsql.names import TableName
 
 
@@ -75,6 +76,17 @@ class Ddl(Part):
     def create_table(self, table: TableName, select: str, mark: str) -> list[str]:
         comment = self.sql.comment_on_table(table, mark) if self.dialect.comments_apart else ""
         return [self.sql.create_table(table, select, mark), comment]
+
+    def identify_rows(self, table: TableName) -> list[str]:
+        """Statements that let a table of nbsql's change, where the server needs a key for that."""
+        return []
+
+    def index(self, table: TableName, names: Sequence[str]) -> list[str]:
+        """Statements that index these columns, if the engine needs that and has not done it."""
+        start = f"nbsql_key_{digest(repr([name.lower() for name in names]))}_"
+        query = self.sql.lacks_index(table, start)
+        is_needed = query and self.backend.value(query)
+        return [self.sql.create_index(start + new_id(), table, names)] if is_needed else []
 
     def swap_table(self, old: Entry, staging: TableName) -> list[str]:
         """Where DDL is not transactional, put a finished table in the place of `old`."""

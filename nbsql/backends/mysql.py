@@ -134,6 +134,15 @@ class _Ddl(Ddl):
             self.sql.create_view(view, select, self.backend.value(self.sql.view_security(view)))
         ]
 
+    def create_table(self, table: TableName, select: str, mark: str) -> list[str]:
+        keyed = self.backend.value(self.sql.requires_keys())
+        return [self.sql.create_table(table, select, mark, keyed)]
+
+    def identify_rows(self, table: TableName) -> list[str]:
+        keyed = self.backend.value(self.sql.requires_keys())
+        is_stuck = keyed and not self.backend.catalog.primary_key(table)
+        return [self.sql.add_key(table)] if is_stuck else []
+
     def swap_table(self, old: Entry, staging: TableName) -> list[str]:
         retired = replace(staging, name=f"{staging.name}_old")
         return [self.sql.swap(old.table, retired, staging), self.sql.drop(old.kind, retired)]
@@ -161,7 +170,7 @@ class _Scratch(Scratch):
             self.sql.find_schema(TableName(name, self.backend.schema))
         )
         place = TableName(name, self.backend.schema if there else None)
-        definition = self.sql.with_scratch_engine(definition)
+        definition = self.sql.for_scratch(definition, self.backend.value(self.sql.requires_keys()))
         try:
             return super().create(self.dialect.quote(place), definition)
         except DatabaseError as error:

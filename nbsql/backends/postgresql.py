@@ -191,6 +191,11 @@ class _Ddl(Ddl):
         kept = self.backend.fetch(self.sql.grants(view, [column.name for column in after]))
         return [*self.remade(old, [create]), *(statement for (statement,) in kept)]
 
+    def identify_rows(self, table: TableName) -> list[str]:
+        # A key would be a new column, which the subscribers lack.
+        is_stuck = self.backend.value(self.sql.lacks_replica_identity(table))
+        return [self.sql.identify_by_all_columns(table)] if is_stuck else []
+
     def retype_column(self, table: TableName, old: Column, new: Column) -> list[str]:
         return [self.sql.empty_table(table), self.sql.retype_column(table, old.name, new.type)]
 

@@ -12,6 +12,7 @@ from nbsql.backends.part import Row
 from nbsql.backends.scratch import Scratch
 from nbsql.backends.spark_driver import as_tuples, made_active, parse, turned_off
 from nbsql.backends.transactions import PROCESS_LOCK, Transactions
+from nbsql.backends.workspace import Workspace
 from nbsql.batching import batched
 from nbsql.columns import Column
 from nbsql.dialects.spark import SPARK
@@ -180,6 +181,12 @@ class SparkBackend(Backend):
             text = f"A Spark job failed: {causes[-1]}" if causes else text
         text = re.sub(r"^An error occurred while calling .*\n: [\w.$]+: ", "", text)
         return re.split(r"\n| SQLSTATE:", text)[0]
+
+    def fill(self, table: TableName, names: Sequence[str], select: str) -> int:
+        with Workspace(self) as workspace:  # an INSERT does not tell
+            rows = workspace.save(select)
+            super().fill(table, names, f"SELECT * FROM {rows}")
+            return int(self.value(f"SELECT COUNT(*) FROM {rows}"))
 
     def frame(self, select: str) -> Any:
         return parse(self.driver.session, select)

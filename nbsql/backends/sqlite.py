@@ -176,11 +176,10 @@ class SQLiteBackend(Backend):
     def explain(cls, error: BaseException) -> str:
         return _EXPLANATIONS.get(str(error)) or super().explain(error)
 
-    def row_hash(self, values: Sequence[str]) -> str:
+    def prepare_hashing(self) -> None:
         hashes = self._hashes = _hashes()
         next(hashes)
         self.driver.create_function("nbsql_hash", 1, hashes.send)
-        return super().row_hash(values)
 
 
 def _first_comment(definition: str | None) -> str | None:

@@ -16,6 +16,7 @@ _SUMMARY = (
     *("model", "version", "trained_at", "target", "row_count"),
     *("classes", "features", "source", "views"),
 )
+_forces = click.option("--force", is_flag=True, help="Skip the checks, and clear the batch names.")
 
 
 def _change(
@@ -63,6 +64,7 @@ def _change(
 )
 @click.option("--weight", metavar="COLUMN", help="How many rows each row stands for.")
 @click.option("--tune", is_flag=True, help="Choose bins, pairs and coefficients for accuracy.")
+@_forces
 @reads_source
 @in_database
 def train(session: Session, model: str, source: Any, **asked: Any) -> None:
@@ -86,26 +88,28 @@ def train(session: Session, model: str, source: Any, **asked: Any) -> None:
 @click.command()
 @click.argument("model")
 @click.argument("source", required=False)
+@click.option("--validate", metavar="SOURCE", help="Labelled rows on which it must do no worse.")
+@_forces
 @reads_source
 @in_database
-def retrain(session: Session, model: str, source: Any) -> None:
+def retrain(session: Session, model: str, source: Any, **asked: Any) -> None:
     """Train again with the same features and options.
 
     It reads the model's own source unless you give another, and never adopts a new column. The
-    model's views switch with it.
+    model's views switch with it. A version that fails its checks is refused, with exit code 1.
 
     \b
     Examples:
       nbsql retrain churn
-      nbsql retrain churn customers_2027.parquet
+      nbsql retrain churn customers_2027.parquet --validate last_month
     """
-    _change(session, "Training", lambda db: db.model(model).retrain(source))
+    _change(session, "Training", lambda db: db.model(model).retrain(source, **asked))
 
 
 _takes_batch = options(
     click.argument("model"),
     click.argument("source"),
-    click.option("--batch", metavar="NAME", help="Names these rows. A repeated name does nothing."),
+    click.option("--batch", metavar="NAME", help="Names these rows, so that they count once."),
     reads_source,
     in_database,
 )
@@ -167,16 +171,64 @@ def models(session: Session, model: str | None) -> None:
 @click.command()
 @click.argument("model")
 @in_database
-def rollback(session: Session, model: str) -> None:
-    """Switch a model and its views to the previous version.
-
-    A second rollback switches back.
+def versions(session: Session, model: str) -> None:
+    """List the versions of a model that are kept, newest first.
 
     \b
     Example:
-      nbsql rollback churn
+      nbsql versions churn
     """
-    _change(session, "Switching", lambda db: db.model(model).rollback())
+    with session.open("Reading", writes=False) as db:
+        rows = db.model(model).versions()
+    print_rows(rows[0], rows, session.format)
+
+
+@click.command()
+@click.argument("model")
+@click.option("--to", type=int, metavar="N", help="A version.  [default: the one before]")
+@in_database
+def rollback(session: Session, model: str, to: int | None) -> None:
+    """Switch a model and its views to another version.
+
+    Without --to, a second rollback switches back.
+
+    \b
+    Examples:
+      nbsql rollback churn
+      nbsql rollback churn --to 7
+    """
+    _change(session, "Switching", lambda db: db.model(model).rollback(to))
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file")
+@click.option("--replace", is_flag=True, help="Overwrite a file that is not this model's.")
+@in_database
+def save(session: Session, model: str, file: str, replace: bool) -> None:
+    """Write a model's current version to a file, for any engine.
+
+    \b
+    Example:
+      nbsql save churn churn.json
+    """
+    with session.open("Saving", writes=False) as db:
+        db.model(model).save(file, replace=replace)
+    note(f'Wrote "{file}".')
+
+
+@click.command()
+@click.argument("file")
+@click.option("--name", metavar="MODEL", help="The model's name.  [default: the saved one]")
+@in_database
+def load(session: Session, file: str, name: str | None) -> None:
+    """Make a saved model the next version of its name.
+
+    \b
+    Example:
+      nbsql load churn.json --db postgresql://host/shop
+    """
+    _change(session, "Loading", lambda db: db.load(file, name=name), creates=True)
 
 
 @click.command()
@@ -198,4 +250,4 @@ def drop(session: Session, model: str) -> None:
 
 
 TRAINING = [train, retrain]
-UPKEEP = [update, forget, models, rollback, drop]
+UPKEEP = [update, forget, models, versions, rollback, save, load, drop]

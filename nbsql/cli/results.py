@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,6 +13,9 @@ from nbsql.cli.printing import note
 from nbsql.cli.report import report
 from nbsql.cli.shared import Session, columns, in_database, options, per_class, reads_source
 from nbsql.errors import counted
+
+if TYPE_CHECKING:
+    from nbsql.api.results import Result
 
 
 def _read_costs(_: click.Context, __: click.Parameter, path: Path | None) -> Any:
@@ -44,6 +48,7 @@ _decides = options(
         help='Pick the least expected cost, by a JSON file of {"actual": {"predicted": cost}}.',
     ),
 )
+_groups = click.option("--per", metavar="COLUMN", help="Give the figures for each of its values.")
 _gives_reasons = options(
     click.option("--reasons", type=int, metavar="N", help="Give each row's N strongest reasons."),
     click.option("--reasons-for", metavar="CLASS", help="Explain this class on every row."),
@@ -84,6 +89,7 @@ def predict(
     Examples:
       nbsql predict churn prospects.csv --keep customer_id
       nbsql predict churn prospects --view churn_scores --reasons 3 --threshold yes=0.3
+      nbsql predict churn prospects --append churn_log --key customer_id
       nbsql predict churn prospects --in-place --where "predicted_churned IS NULL"
     """
     asked = {name: value for name, value in asked.items() if value is not None}
@@ -113,6 +119,8 @@ def predict(
     help="Which figures to give.  [default: summary]",
 )
 @click.option("--folds", default=5, show_default=True, help="Folds for cross-validation.")
+@click.option("--stored", is_flag=True, help="Judge the predictions that SOURCE holds already.")
+@_groups
 @reads_source
 @in_database
 def evaluate(
@@ -127,6 +135,7 @@ def evaluate(
       nbsql evaluate churn
       nbsql evaluate churn held_out.csv --by confusion
       nbsql evaluate churn last_month --by decile --view churn_lift
+      nbsql evaluate churn scores_with_outcomes --stored --per model_version
     """
     if source is None and (destination.sql or destination.view is not None):
         raise click.UsageError(
@@ -161,6 +170,56 @@ def explain(
 
 @click.command()
 @click.argument("model")
+@click.argument("source")
+@has_destination
+@_groups
+@click.option(
+    "--fail-above",
+    type=click.FloatRange(min=0),
+    metavar="X",
+    help="Exit with 1 if a column's drift is above X, or SOURCE has no rows.",
+)
+@reads_source
+@in_database
+def drift(
+    session: Session,
+    destination: Destination,
+    model: str,
+    source: Any,
+    per: str | None,
+    fail_above: float | None,
+) -> None:
+    """Measure how far each column has moved since training.
+
+    It needs no labels. A drift under 0.1 is stable, and one over 0.25 is a large change.
+
+    \b
+    Examples:
+      nbsql drift churn prospects --fail-above 0.25
+      nbsql drift churn prospects --per month --view churn_drift
+    """
+    judge = None if fail_above is None else partial(_drifted, limit=fail_above)
+    destination.send(session, model, lambda found: found.drift(source, per=per), judge)
+
+
+def _drifted(result: "Result", limit: float) -> str | None:
+    rows = [row for row in result.rows() if row["drift"] is not None]
+    if not rows:
+        return "The source has no rows, so its drift is unknown."
+    largest = {row["feature"]: row for row in sorted(rows, key=lambda row: row["drift"])}
+    above = sorted(
+        (r for r in largest.values() if not r["drift"] <= limit), key=lambda r: -r["drift"]
+    )
+    listed = "".join(f'\n- "{r["feature"]}": {r["drift"]:,.2f} ({r["change"]})' for r in above[:10])
+    return (
+        f"The drift of {counted(len(above), 'column')} is above {limit:g}:{listed}"
+        if above
+        else None
+    )
+
+
+@click.command()
+@click.argument("model")
 @click.argument("table")
 @click.option(
     "--dialect",
@@ -185,4 +244,4 @@ def export(session: Session, model: str, table: str, **asked: Any) -> None:
     click.echo(sql, color=True)  # without color, escape codes in a level would be stripped
 
 
-COMMANDS = [predict, evaluate, explain, report, export]
+COMMANDS = [predict, evaluate, explain, drift, report, export]

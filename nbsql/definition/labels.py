@@ -96,6 +96,16 @@ def common_type(
     return Column(label.name, dialect.sql.text, Family.TEXT)
 
 
+def kind_of(dialect: "Dialect", label: Column) -> str:
+    """What a target's type is called in a saved model, for any engine."""
+    if label.family is not Family.DATE:
+        return Family.TEXT if label.family in (Family.OTHER, Family.NULL) else label.family
+    if dialect.is_zoned(label):
+        return "instant"
+    name = label.type.upper()
+    return "date" if name == "DATE" else "timestamp" if re.match("DATE|TIMES", name) else "time"
+
+
 def _single(number: Decimal) -> float:
     return float(struct.unpack("f", struct.pack("f", number))[0])
 

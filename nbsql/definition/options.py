@@ -69,6 +69,12 @@ def check_name(option: str, name: object) -> None:
         raise OptionError(f"{option} takes a name as text, not {name!r}.")
 
 
+def check_model_name(name: str) -> None:
+    check_name("A model", name)
+    if len(name) > limits.MODEL_NAME:
+        raise OptionError(f"A model's name has at most {limits.MODEL_NAME} characters.")
+
+
 def check_choice(option: str, value: object, choices: Sequence[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise OptionError(f"{option} must be one of {quoted(choices)}, not {value!r}.")

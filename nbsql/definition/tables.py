@@ -19,6 +19,7 @@ class Tables:
     value_counts: str
     log_likelihoods: str
     gaussians: str
+    forgotten: str
     models: str
     views: str
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from nbsql.columns import Column, Family
 from nbsql.definition.features import Feature
+from nbsql.definition.history import History
 from nbsql.definition.options import Options
 from nbsql.definition.origin import Origin
 from nbsql.definition.transforms import Level
@@ -49,10 +50,7 @@ class Definition:
     features: dict[int, Feature]
     biases: dict[str, float] = field(default_factory=dict)
     notes: tuple[str, ...] = field(default=(), compare=False)
-    batches: tuple[str, ...] = field(default=(), compare=False)
-    """The named updates and forgettings since it was trained, each as action:name."""
-    last_batch: str | None = field(default=None, compare=False)
-    """A digest of the latest one's action and rows."""
+    history: History = field(default_factory=History, compare=False)
     model_id: str = field(default="", compare=False)
     """Tells it from a dropped model of its name. Empty for one that began in format 0001."""
 

@@ -25,6 +25,9 @@ class Dialect:
     may_be_pooled: ClassVar[bool] = False
     """Whether a pooler may give each transaction another session."""
 
+    is_embedded: ClassVar[bool] = False
+    """Whether a database is a file."""
+
     families: ClassVar[Mapping[Family, str]]
     """For each family, a pattern that matches the names of its types."""
 

@@ -9,6 +9,7 @@ class DuckDB(Dialect):
     title = "DuckDB"
     parser = "duckdb"
     macro_files = ("duckdb",)
+    is_embedded = True
     families = {
         Family.TEXT: r"VARCHAR|ENUM\(.*\)",
         Family.INTEGER: r"U?(TINYINT|SMALLINT|INTEGER)|BIGINT",

@@ -9,6 +9,7 @@ class SQLite(Dialect):
     title = "SQLite"
     parser = "sqlite"
     macro_files = ("sqlite",)
+    is_embedded = True
     families = {
         Family.BOOLEAN: r"BOOL(EAN)?",
         Family.DATE: r"DATE|(DATE)?TIME.*",

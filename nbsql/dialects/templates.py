@@ -41,6 +41,7 @@ class Templates:
             like=lambda text, pattern: re.fullmatch(pattern, text, re.IGNORECASE) is not None,
             numbered=lambda numbers, pattern: [pattern.format(n) for n in numbers],
             added=self.added,
+            concatenated=lambda texts: _in_groups(texts, dialect.sql.concat),
             greatest=lambda terms: _in_groups(terms, dialect.sql.greatest),
         )
         self.expressions = self._environment.globals["sql"] = SimpleNamespace()

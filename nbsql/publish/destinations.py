@@ -15,10 +15,14 @@ from nbsql.sources.relations import Relation
 
 VIEW_MARK = "nbsql_view_"
 """The start of an alias in a view that nbsql made. Not every engine has comments on views."""
+LOG = " log"
+"""Follows the question in the mark of a table that is appended to."""
 
 _CONTENTS = {
     "predict": "predictions",
     "evaluate": "an evaluation",
+    "evaluate_stored": "an evaluation of stored predictions",
+    "drift": "drift figures",
     "explain": "explanations",
     "importance": "the features' importance",
     "demo": "the demo's rows",
@@ -81,7 +85,11 @@ def _is_read(backend: Backend, entry: Entry, relation: Relation) -> bool:
 
 def check_question(entry: Entry, held: str, asked: str) -> None:
     if held != asked:
-        raise marks.taken(f"{entry.title} holds {_CONTENTS[held]}, not {_CONTENTS[asked]}")
+        raise marks.taken(f"{entry.title} holds {contents(held)}, not {contents(asked)}")
+
+
+def contents(question: str) -> str:
+    return "a log of " * question.endswith(LOG) + _CONTENTS[question.removesuffix(LOG)]
 
 
 def keep_views_working(backend: Backend, entry: Entry, remaining: Collection[str]) -> None:

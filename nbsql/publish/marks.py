@@ -81,9 +81,13 @@ class Mark:
         return (self.model, self.model_id, self.store) == (other.model, other.model_id, other.store)
 
     def refuse_if_owned(self, store: Store, table: TableName, what: str) -> None:
+        if owner := self.owner(store, table):
+            raise taken(f"{what} belongs to {owner}")
+
+    def owner(self, store: Store, table: TableName) -> str | None:
         """A model that was dropped owns nothing, also if another has its name now."""
         if not self.model:
-            return
+            return None
         home = Store(store.backend, TableName("", *self.store) if self.store else table)
         # A model that cannot be looked up may well be there.
         with suppress(NbsqlError), store.backend.transactions.savepoint():
@@ -91,10 +95,10 @@ class Mark:
             if home.schema.revision() is None:
                 home = store
             if home.model_id(self.model) != self.model_id:
-                return
+                return None
         is_near = home.schema.name_of("") == store.schema.name_of("")
         where = "" if is_near else f' in the schema "{home.schema.name_of("").schema}"'
-        raise taken(f'{what} belongs to model "{self.model}"{where}')
+        return f'model "{self.model}"{where}'
 
 
 def taken(cause: str) -> NbsqlError:

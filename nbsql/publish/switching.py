@@ -1,6 +1,7 @@
 """Switches a model and its views to another version, in one step, and clears up after."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -14,53 +15,93 @@ from nbsql.sources.relations import Source
 from nbsql.store import parameters
 from nbsql.store.log import Store
 from nbsql.tally import counting
-from nbsql.tally.counting import Tally
 from nbsql.tally.rows import NothingToCount
 from nbsql.train import learning
+from nbsql.train.draft import Draft
+
+_SWITCH_NOTE = re.compile(r"Version \d+ replaces version|Rolled back from version")
 
 
-def publish(store: Store, definition: Definition, counts: Tally, action: str) -> LogEntry:
-    """Store a tally as the model's next version. The caller holds the writer's lock."""
-    entry = _published(store, definition, counts, action)
-    if counts.has_hidden_rows and (roles := store.schema.close_to_default_roles()):
+def publish(
+    store: Store,
+    draft: Draft,
+    action: str,
+    *,
+    approve: Callable[[Version], None] | None = None,
+    trained_at: str | None = None,
+) -> LogEntry:
+    """Store a draft as the model's next version. The caller holds the writer's lock.
+
+    `approve` sees the version once it can score, and may raise to refuse it.
+    """
+    history = replace(draft.definition.history, erasures=draft.digests.erasures)
+    draft = replace(draft, definition=replace(draft.definition, history=history))
+    levels = parameters.checked_levels(store.backend, draft.definition, draft.counts)
+    old = store.find(draft.definition.model)
+    is_same = old and action == "train" and _is_same(store, old.version, draft)
+    store.schema.upgrade()
+    if old and is_same:
+        entry = _stay(store, old, draft.definition)
+    else:
+        version_id = new_id()
+        with _undoing(store, version_id):
+            version = _write(store, version_id, old, draft, levels)
+            if approve:
+                approve(version)
+            entry = _next_entry(store, old, version, action, trained_at)
+            changes, notes = _planned(store, old, entry, erasing=action == "forget")
+        entry = _switch(store, entry, action, changes, notes)
+    if draft.counts.has_hidden_rows and (roles := store.schema.close_to_default_roles()):
         note = destinations.closed_note("the model tables", roles)
         return with_notes(entry, (*entry.version.definition.notes, note))
     return entry
 
 
-def _published(store: Store, definition: Definition, counts: Tally, action: str) -> LogEntry:
-    backend = store.backend
-    levels = parameters.checked_levels(backend, definition, counts)
-    log = store.log(definition.model)
-    old = store.entry(log[-1]) if log else None
-    if (
-        old
-        and action == "train"
-        and old.version.definition == definition
-        and counting.are_same(backend, store.tally(old.version), counts)
-    ):
-        store.schema.upgrade()
-        repair(store, old.version)
-        note = f"Nothing changed, so the model stays at version {old.number}."
-        return with_notes(old, (*definition.notes, note))
+def _is_same(store: Store, old: Version, draft: Draft) -> bool:
+    return (
+        old.definition == draft.definition
+        and not draft.digests.has_lost_some
+        and counting.are_same(store.backend, store.tally(old), draft.counts)
+    )
 
-    store.schema.upgrade()
-    version_id = new_id()
-    definition = replace(definition, model_id=old.version.definition.model_id if old else new_id())
-    with _undoing(store, version_id):
-        sink = parameters.TableWriter(backend, store.tables)
-        version = parameters.write(sink, version_id, definition, counts, levels)
-        entry = LogEntry(
-            sequence=old.sequence + 1 if old else 1,
-            number=max((row.version for row in log), default=0) + 1,
-            trained_at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
-            version=version,
-            previous_id=old.version.id if old and action != "forget" else None,
+
+def _stay(store: Store, old: LogEntry, definition: Definition) -> LogEntry:
+    if definition.history != old.version.definition.history:
+        remembering = replace(old.version.definition, history=definition.history)
+        version = replace(old.version, definition=remembering)
+        old = replace(old, sequence=old.sequence + 1, version=version)
+        store.append(old, "train")
+    repair(store, old.version)
+    note = f"Nothing changed, so the model stays at version {old.number}."
+    return with_notes(old, (*definition.notes, note))
+
+
+def _write(
+    store: Store, version_id: str, old: LogEntry | None, draft: Draft, levels: dict[int, int]
+) -> Version:
+    model_id = old.version.definition.model_id if old else new_id()
+    definition = replace(draft.definition, model_id=model_id)
+    sink = parameters.TableWriter(store.backend, store.tables)
+    version = parameters.write(sink, version_id, definition, draft.counts, levels)
+    if digests := draft.digests.rows:
+        render = store.backend.dialect.render
+        sink.derive(
+            "forgotten", [render("store/forgotten", digests=digests, version_id=version_id)]
         )
-        if old:
-            entry = with_notes(entry, (*definition.notes, _difference(old, entry, action)))
-        changes, notes = _planned(store, old, entry, erasing=action == "forget")
-    return _switch(store, entry, action, changes, notes)
+    return version
+
+
+def _next_entry(
+    store: Store, old: LogEntry | None, version: Version, action: str, trained_at: str | None
+) -> LogEntry:
+    trained_at = trained_at or datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    if old is None:
+        return LogEntry(1, 1, trained_at, version, None)
+    number = max(row.version for row in store.log(version.definition.model)) + 1
+    previous_id = None if action == "forget" else old.version.id
+    entry = LogEntry(old.sequence + 1, number, trained_at, version, previous_id)
+    note = f"Version {number} replaces version {old.number}: {_difference(old, entry, action)}."
+    return with_notes(entry, (*version.definition.notes, note))
 
 
 def learn(
@@ -70,21 +111,34 @@ def learn(
     with Workspace(store.backend) as workspace, store.writing():
         old = store.current(model)
         try:
-            learned = learning.learn(store, workspace, old.version, action, source, batch)
+            draft, notes = learning.learn(store, workspace, old.version, action, source, batch)
         except NothingToCount as cause:
             repair(store, old.version)
             return with_notes(old, (f"{cause} The model stays at version {old.number}.",))
-        entry = publish(store, learned.definition, learned.counts, action)
-        return with_notes(entry, (*learned.notes, *entry.version.definition.notes))
+        entry = publish(store, draft, action)
+        return with_notes(entry, (*notes, *entry.version.definition.notes))
 
 
-def roll_back(store: Store, model: str) -> LogEntry:
+def roll_back(store: Store, model: str, to: int | None) -> LogEntry:
     old = store.current(model)
-    rows = [row for row in store.log(model) if row.version_id == old.previous_id]
-    if not rows:
+    if to == old.number:
+        repair(store, old.version)
+        return with_notes(old, (f"Nothing changed, since version {to} is the current one.",))
+    log = store.log(model)
+    rows = [r for r in log if (r.version_id == old.previous_id if to is None else r.version == to)]
+    if not rows and to is None:
         raise NbsqlError(f'Model "{model}" has no earlier version to go back to.')
+    if not rows:
+        kept = ", ".join(map(str, sorted({row.version for row in log})))
+        raise NbsqlError(f'Model "{model}" has no version {to}. Those that it keeps are {kept}.')
     store.schema.upgrade()
-    entry = replace(store.entry(rows[0]), sequence=old.sequence + 1, previous_id=old.version.id)
+    entry = replace(store.entry(rows[-1]), sequence=old.sequence + 1, previous_id=old.version.id)
+    note = (
+        f"Rolled back from version {old.number} to version {entry.number}, of {entry.trained_at}: "
+        f"{_difference(old, entry, 'rollback')}."
+    )
+    notes = (each for each in entry.version.definition.notes if not _SWITCH_NOTE.match(each))
+    entry = with_notes(entry, (*notes, note))
     return _switch(store, entry, "rollback", *_planned(store, old, entry))
 
 
@@ -167,4 +221,7 @@ def _difference(old: LogEntry, new: LogEntry, action: str) -> str:
             parts.append(f"{what} {f'({len(names)})' if action == 'forget' else quoted(names)}")
     if len(parts) == 1:
         parts.append("the same classes and features")
-    return f"Version {new.number} replaces version {old.number}: {'; '.join(parts)}."
+    if before.definition.options.tune != after.definition.options.tune:
+        first, second = ("tuned", "plain") if after.definition.options.tune else ("plain", "tuned")
+        parts.append(f"a {first} model in place of a {second} one")
+    return "; ".join(parts)

@@ -48,14 +48,18 @@ def write(
         )
     else:
         _create(backend, table, old, answer, comment)
+    return close_if_hidden(backend, table, filling.relation, mark, comment)
 
-    if mark.closed or not (
-        filling.relation.has_hidden_rows or backend.catalog.has_read_hidden_rows()
-    ):
+
+def close_if_hidden(
+    backend: Backend, table: TableName, relation: Relation, mark: Mark, comment: str
+) -> list[str]:
+    """Take back default privileges, once, from a table of rows that row-level security hides."""
+    if mark.closed or not (relation.has_hidden_rows or backend.catalog.has_read_hidden_rows()):
         return []
     if not (roles := backend.ddl.revoke_default_grants([table])):
         return []
-    comment = replace(mark, closed=True).written_into(comment, dialect.max_comment)
+    comment = replace(mark, closed=True).written_into(comment, backend.dialect.max_comment)
     backend.ddl.alter(backend.ddl.set_comment(table, None, comment))
     return [destinations.closed_note(f'table "{table.name}"', roles)]
 
@@ -140,6 +144,7 @@ class _Refill:
 
     def run(self, unwanted: Sequence[str], *, is_owned: bool) -> None:
         backend, dialect, table = self.store.backend, self.store.backend.dialect, self.old.table
+        backend.ddl.alter(backend.ddl.identify_rows(table))
         before = _by_name(backend.catalog.describe_stored(f"SELECT * FROM {dialect.quote(table)}"))
         after = _by_name(backend.catalog.describe_stored(self.filling.answer.sql))
         added = [column for key, column in after.items() if key not in before]

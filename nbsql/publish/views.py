@@ -10,6 +10,7 @@ from nbsql.definition.origin import Origin
 from nbsql.definition.version import Version
 from nbsql.errors import NbsqlError
 from nbsql.ids import digest, new_id
+from nbsql.monitor.drift import Drift
 from nbsql.names import TableName
 from nbsql.publish import destinations, marks
 from nbsql.publish.destinations import VIEW_MARK
@@ -18,13 +19,15 @@ from nbsql.score.explanation import Explain, Importance
 from nbsql.score.plan import Parameters, Plan
 from nbsql.score.prediction import Predict
 from nbsql.score.questions import Output, Question
+from nbsql.score.stored import EvaluateStored
 from nbsql.score.type_guard import type_guard
 from nbsql.sources.relations import Relation, source_of
 from nbsql.store.context import context_for, open_for
 from nbsql.store.log import Store
 
 _QUESTIONS: dict[str, type[Question]] = {
-    question.name: question for question in (Predict, Evaluate, Explain, Importance)
+    question.name: question
+    for question in (Predict, Evaluate, EvaluateStored, Explain, Importance, Drift)
 }
 
 
@@ -179,8 +182,9 @@ def _plan(store: Store, version: Version, view: View, relation: Relation) -> Cha
     context = context_for(store, version, view.question, relation)
     parameters = replace(context.parameters, for_view=True)
     context = replace(context, parameters=parameters, ordered=False)
-    shown = [each.key for each in view.question.answer(context).outputs if each.role == "source"]
-    read = sorted({relation.column(name).name for name in (*shown, *context.values)})
+    first = view.question.answer(context)
+    shown = [each.key for each in first.outputs if each.role == "source"]
+    read = sorted({relation.column(name).name for name in (*shown, *first.reads, *context.values)})
     source = backend.ddl.view_source(view.name, relation.sql, relation.reads, read)
     relation = replace(relation, sql=source.sql)
     needs = view.question.needs(version.definition)

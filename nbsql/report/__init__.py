@@ -1,15 +1,17 @@
 """One self-contained HTML page about a model, made from aggregates alone."""
 
 from pathlib import Path
+from typing import Any
 
 from nbsql.backends.workspace import Workspace
-from nbsql.definition.version import LogEntry
+from nbsql.definition.version import LogEntry, Version
 from nbsql.errors import OptionError, require
+from nbsql.monitor.drift import Drift
 from nbsql.publish import output_files
 from nbsql.report import distributions, quality
 from nbsql.score.evaluation import Evaluate
-from nbsql.sources.relations import Source
-from nbsql.store.context import open_for
+from nbsql.sources.relations import Relation, Source
+from nbsql.store.context import context_for, open_for
 from nbsql.store.log import Store
 
 
@@ -31,5 +33,12 @@ def write_report(
         read = output_files.files_read(store.backend, origin)
         with output_files.replacing(path, read, replace=replace) as draft:
             measured = quality.measure(workspace, store, version, relation, frame)
-            text = page.render(entry, measured, distributions.read(store, version))
+            drift = _drift(store, version, relation) if relation else []
+            text = page.render(entry, measured, drift, distributions.read(store, version))
             draft.write_text(text, encoding="utf-8")
+
+
+def _drift(store: Store, version: Version, relation: Relation) -> list[Any]:
+    question = Drift()
+    rows = store.backend.fetch(question.answer(context_for(store, version, question, relation)).sql)
+    return [row for row in rows if row[1] is not None]

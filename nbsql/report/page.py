@@ -18,7 +18,7 @@ from nbsql.report.quality import Quality
 _PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9")
 
 
-def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
+def render(entry: LogEntry, measured: Quality | str, drift: list[Any], learned: Learned) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -42,6 +42,7 @@ def render(entry: LogEntry, measured: Quality | str, learned: Learned) -> str:
             entry=entry,
             version=version,
             definition=version.definition,
+            drift=drift,
             learned=learned,
             colours=colours,
             draw=draw,

@@ -54,7 +54,7 @@ def measure(
     if relation:
         judged = _scored(workspace, store, version, relation)
     elif version.definition.origin.kind == "frame" and frame is None:
-        return "The model was trained on data in memory, which cannot be read again."
+        return version.definition.origin.why_unreadable
     elif version.rows < 2:
         return "The model was trained on one row, too few to cross-validate."
     else:

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
 from nbsql.definition import labels
-from nbsql.definition.options import check_choice
+from nbsql.definition.options import check_choice, check_name
 from nbsql.definition.version import Definition
 from nbsql.dialects import Dialect
 from nbsql.errors import counted
@@ -40,22 +41,36 @@ def choice_for(scorer: Scorer, *, probabilities: bool) -> Choice:
     return choice if choice.plan == "pivoted" else Choice(choice.plan, top=len(classes))
 
 
+def without_label(backend: Backend, context: Context, column: str) -> list[str]:
+    actual = context.dialect.level(context.values[column])
+    source = context.relation.sql
+    ((rows,),) = backend.query("score/evaluate/unlabelled", source=source, actual=actual)
+    return [f'Left out {counted(rows, "row")} with no label in "{column}".'] if rows else []
+
+
 @dataclass(frozen=True, kw_only=True)
 class Evaluate(Question):
     name = "evaluate"
     follows_rows = False
 
     by: str = "summary"
+    per: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("by", self.by, list(COLUMNS))
+        if self.per is not None:
+            check_name("per", self.per)
+
+    def to_json(self) -> dict[str, Any]:
+        # Older views are recognised by a digest of this.
+        return {name: value for name, value in super().to_json().items() if value is not None}
 
     @property
     def needs_probabilities(self) -> bool:
         return self.by not in ("class", "confusion")
 
     @property
-    def outputs(self) -> tuple[Output, ...]:
+    def figures(self) -> tuple[Output, ...]:
         return tuple(Output(name, name) for name in COLUMNS[self.by].split())
 
     def needs(self, definition: Definition) -> Mapping[str, Family]:
@@ -63,27 +78,24 @@ class Evaluate(Question):
 
     def notes(self, backend: Backend, context: Context) -> list[str]:
         target = context.parameters.version.definition.label.name
-        actual = context.dialect.level(context.values[target])
-        ((rows,),) = backend.query(
-            "score/evaluate/unlabelled", source=context.relation.sql, actual=actual
-        )
-        left_out = [f'Left out {counted(rows, "row")} with no label in "{target}".'] if rows else []
-        return left_out + unseen.notes(backend, context)
+        return without_label(backend, context, target) + unseen.notes(backend, context)
 
     def answer(self, context: Context) -> Answer:
         dialect, version = context.dialect, context.parameters.version
         label = version.definition.label
         scorer = Scorer(context.parameters, context.values)
         choice = choice_for(scorer, probabilities=self.needs_probabilities)
-        actual = {"_actual": dialect.level(context.values[label.name])}
+        per, carried = context.per(self.per, self.figures)
+        carried["_actual"] = dialect.level(context.values[label.name])
         return self.over(
             dialect,
             "nbsql_predictions",
             version.labels,
             labels.common_type(dialect, label, context.relation.column(label.name)),
             wide=choice.top is None,
-            steps=str(scorer.plan(context.relation.sql, actual, choice, context.guard)),
+            steps=str(scorer.plan(context.relation.sql, carried, choice, context.guard)),
             ordered=context.ordered,
+            per=per,
         )
 
     def over(
@@ -97,6 +109,9 @@ class Evaluate(Question):
         weighted: bool = False,
         steps: str = "",
         ordered: bool = True,
+        per: Output | None = None,
+        is_stored: bool = False,
+        has_probabilities: bool = True,
     ) -> Answer:
         """The answer for a FROM item of predictions, with each true label's text as _actual."""
         sql = dialect.render(
@@ -112,5 +127,8 @@ class Evaluate(Question):
             edges=_EDGES.get(self.by),
             steps=steps,
             ordered=ordered,
+            per=per and per.name,
+            is_stored=is_stored,
+            has_probabilities=has_probabilities,
         )
-        return Answer(sql, self.outputs)
+        return Answer(sql, (per, *self.figures) if per else self.figures)

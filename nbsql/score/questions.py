@@ -30,6 +30,8 @@ class Output:
 class Answer:
     sql: str
     outputs: tuple[Output, ...]
+    reads: tuple[str, ...] = ()
+    """The source's columns that it reads, besides those that it needs or shows."""
 
     @property
     def names(self) -> list[str]:
@@ -83,6 +85,18 @@ class Context:
             return self.dialect.render("score/read_first", source=self.relation.sql)
         return self.relation.sql
 
+    def per(self, name: str | None, own: Sequence[Output]) -> tuple[Output | None, dict[str, str]]:
+        """The column that a result's figures are grouped by: its output, and what to carry."""
+        if name is None:
+            return None, {}
+        (output,) = self.source_outputs([name], Namer(self.dialect, (each.name for each in own)))
+        column = self.relation.column(name)
+        value = f"r.{self.dialect.quote(column.name)}"
+        is_text = column.family is Family.TEXT
+        return output, {
+            "_per": self.dialect.sql.groupable(value, column.family) if is_text else value
+        }
+
     def source_outputs(self, keep: Iterable[str] | None, namer: Namer) -> list[Output]:
         """The source's columns. `namer` holds the result's own names, and these give way."""
         relation = self.relation
@@ -113,6 +127,11 @@ class Question:
     def notes(self, backend: Backend, context: Context) -> list[str]:
         """What a user should know about this source. Finding out may read it."""
         return []
+
+    def keeping(self, names: Sequence[str]) -> Self:
+        """With these columns of the source in its answer too."""
+        keep = getattr(self, "keep", None)
+        return self if keep is None else replace(self, **{"keep": (*names, *keep)})
 
     def fixed_to(self, answer: Answer) -> Self:
         return replace(self, fixed=answer.outputs)

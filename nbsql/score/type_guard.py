@@ -61,7 +61,7 @@ def type_guard(
         settings = backend.spelling_settings(column)
         columns.append(Guarded(column, is_level, takes_numbers, types, settings))
         if not conform.fits(column.family, family):
-            value = conform.value_of(backend, column)
+            value = conform.value_of(backend.dialect, column)
             converted.append(
                 (columns[-1], value, conform.converted(backend, value, family, known, name))
             )

@@ -44,10 +44,11 @@ class Fitted:
         store = self._store
         with as_value_errors(), Workspace(self._backend) as workspace, store.writing():
             relation = open_source(workspace, rows, {})
-            definition, counts = training.train(workspace, store.tables, _MODEL, relation, options)
+            draft, _ = training.train(workspace, store.tables, _MODEL, relation, options)
+            definition = draft.definition
             # Later batches may have weights, even if this one has none.
             definition = replace(definition, options=replace(definition.options, weight=WEIGHT))
-            switching.publish(store, definition, counts, "train")
+            switching.publish(store, replace(draft, definition=definition), "train")
         return dict(definition.options.kinds)
 
     def update(self, rows: Any) -> None:

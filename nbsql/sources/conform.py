@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
+from nbsql.dialects import Dialect
 from nbsql.errors import NbsqlError
 from nbsql.sources.files import KnownLevels
 from nbsql.sources.relations import Relation
 from nbsql.terms import Value
 
 
-def value_of(backend: Backend, column: Column) -> Value:
-    dialect = backend.dialect
+def value_of(dialect: Dialect, column: Column) -> Value:
     value = dialect.sql.readable(f"r.{dialect.quote(column.name)}", column)
     if column.family is Family.DATE:
         value = (dialect.sql.utc_text if dialect.is_zoned(column) else dialect.sql.steady_time)(
@@ -31,7 +31,7 @@ def conformed(
     dialect, values = backend.dialect, {}
     for name, family in needs.items():
         column = relation.column(name)
-        value = value_of(backend, column)
+        value = value_of(backend.dialect, column)
         if not fits(column.family, family):
             new = converted(backend, value, family, known, name)
             misfit = backend.query("sources/misfit", source=relation.sql, old=value, new=new)

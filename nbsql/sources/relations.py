@@ -74,9 +74,7 @@ class Relation:
 
 def source_of(origin: Origin) -> Source:
     if origin.kind == "frame":
-        raise NbsqlError(
-            "The model was trained on data in memory, which it cannot read again. Give a source."
-        )
+        raise NbsqlError(f"{origin.why_unreadable} Give a source.")
     if origin.kind == "table":
         return TableName(**origin.options)
     return File(origin.text, **origin.options) if origin.kind == "file" else origin.text

@@ -1,15 +1,18 @@
 """The log of versions. Rows never change: a switch appends, and clean-up removes."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, astuple
 from functools import cached_property
 from typing import Any
 
+from nbsql import limits
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
 from nbsql.definition.features import Feature
+from nbsql.definition.history import History
 from nbsql.definition.options import Options
 from nbsql.definition.origin import Origin
 from nbsql.definition.tables import Tables
@@ -29,7 +32,7 @@ class Store:
         """By default, the model tables are in the runner's schema."""
         self.backend = backend
         self._beside = beside
-        self._latest: dict[str, Version] = {}
+        self._latest: dict[str, LogEntry] = {}
 
     @cached_property
     def schema(self) -> Schema:
@@ -65,14 +68,34 @@ class Store:
         rows = self.rows(self.tables.models, order=["sequence"], model=model)
         return [row for row in rows if row.model == model]  # format 0001 has DuckDB's collation
 
-    def current(self, model: str) -> LogEntry:
+    def find(self, model: str) -> LogEntry | None:
         log = self.log(model)
-        if not log:
+        return self.entry(log[-1]) if log else None
+
+    def current(self, model: str) -> LogEntry:
+        entry = self.find(model)
+        if entry is None:
             hint = suggestion(
                 model, self.names(), "Train it first, or check which database is open."
             )
             raise NbsqlError(f'There is no model "{model}". {hint}')
-        return self.entry(log[-1])
+        return entry
+
+    def versions(self, model: str) -> list[dict[str, Any]]:
+        """Newest first, each as the entry that made it describes it."""
+        current = self.current(model).number
+        made = {row.version: row for row in reversed(self.log(model))}
+        return [
+            {
+                "version": number,
+                "current": number == current,
+                "action": row.action,
+                "trained_at": row.trained_at,
+                "row_count": row.row_count,
+                "tuned": json.loads(row.options)["tune"],
+            }
+            for number, row in sorted(made.items(), reverse=True)
+        ]
 
     def model_id(self, model: str) -> str | None:
         """None where there is no such model."""
@@ -80,10 +103,12 @@ class Store:
         return json.loads(log[-1].options).get("model_id", "") if log else None
 
     def entry(self, row: Any) -> LogEntry:
-        version = self._latest.get(row.model)
-        if version is None or version.id != row.version_id:
-            version = self._latest[row.model] = self._read_version(row)
-        return LogEntry(row.sequence, row.version, row.trained_at, version, row.previous_id)
+        entry = self._latest.get(row.model)
+        if entry is None or (entry.sequence, entry.version.id) != (row.sequence, row.version_id):
+            version = self._read_version(row)
+            entry = LogEntry(row.sequence, row.version, row.trained_at, version, row.previous_id)
+            self._latest[row.model] = entry
+        return entry
 
     def _read_version(self, row: Any) -> Version:
         backend, tables = self.backend, self.tables
@@ -95,6 +120,9 @@ class Store:
         definition = Definition(
             model=row.model,
             model_id=options.pop("model_id", ""),
+            history=History.from_stored(
+                json.loads(row.batches), row.last_batch, options.pop("history", None), row.action
+            ),
             options=Options(**options),
             label=label,
             origin=self.home.source(origin, details.get("home")),
@@ -104,8 +132,6 @@ class Store:
             },
             biases={each.label: each.bias for each in classes if each.bias},
             notes=tuple(json.loads(row.notes)),
-            batches=tuple(json.loads(row.batches)),
-            last_batch=row.last_batch,
         )
         return Version(
             id=row.version_id,
@@ -162,7 +188,7 @@ class Store:
             name: value
             for name, value in asdict(definition.options).items()
             if name not in ("features", "exclude")
-        } | {"model_id": definition.model_id}
+        } | {"model_id": definition.model_id, "history": definition.history.settings()}
         origin = definition.origin
         row = (
             *(definition.model, entry.sequence, entry.number, action, entry.trained_at),
@@ -171,17 +197,24 @@ class Store:
                 {"kind": origin.kind, "options": origin.options, "home": self.home.of(origin)}
             ),
             *(json.dumps(options, ensure_ascii=False), json.dumps(definition.notes)),
-            *(json.dumps(definition.batches), definition.last_batch),
+            *(json.dumps(definition.history.batches), definition.history.last_batch),
             *(version.layout, entry.previous_id, version.id),
         )
         self.backend.scratch.insert(self.tables.models, len(row), [row])
-        self._latest[definition.model] = version
+        self._latest[definition.model] = entry
 
     def unused_versions(self) -> set[str]:
-        """The versions that are neither current nor previous, and those never finished."""
+        """The versions that are too old to keep, and those never finished."""
         rows = self.backend.query("store/stored_versions", tables=self.tables)
-        latest = {row.model: row for row in rows if row.model is not None}
-        wanted = {each for row in latest.values() for each in (row.version_id, row.previous_id)}
+        numbers: dict[str, dict[int, str]] = defaultdict(dict)
+        for row in rows:
+            if row.model is not None:
+                numbers[row.model][row.version] = row.version_id
+        wanted = set()
+        for model, last in {row.model: row for row in rows if row.model is not None}.items():
+            newest = (version_id for _, version_id in sorted(numbers[model].items(), reverse=True))
+            ranked = dict.fromkeys(filter(None, [last.version_id, last.previous_id, *newest]))
+            wanted.update([*ranked][: limits.VERSIONS])
         return {row.version_id for row in rows} - wanted
 
     def remove(self, version_ids: Collection[str]) -> None:

@@ -14,20 +14,9 @@ from nbsql.definition import labels
 from nbsql.definition.tables import Tables
 from nbsql.definition.transforms import Bins
 from nbsql.definition.version import Curve, Definition, Version
-from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError, counted, quoted
+from nbsql.store import layout
 from nbsql.tally.counting import Tally, count_levels, union
-
-_COUNTS = "class_id INTEGER, label VARCHAR, row_count BIGINT, weight DOUBLE"
-# The columns that come from Python, between model and version_id.
-_COLUMNS = {
-    "class_counts": f"{_COUNTS}, prior DOUBLE, bias DOUBLE",
-    "features": "feature_id INTEGER, feature VARCHAR, kind VARCHAR, levels BIGINT, alpha DOUBLE, "
-    "coefficient DOUBLE, settings VARCHAR",
-    "numeric_stats": f"feature_id INTEGER, feature VARCHAR, {_COUNTS}, mean DOUBLE, "
-    "variance DOUBLE, mean_rest DOUBLE, roundoff DOUBLE",
-    "bins": "feature_id INTEGER, part INTEGER, level VARCHAR, bin VARCHAR",
-}
 
 
 class TableWriter:
@@ -43,9 +32,9 @@ class TableWriter:
         self.backend.run(self.backend.sql.analyze(table))
 
     def derive(self, name: str, selects: Sequence[str]) -> None:
-        table = getattr(self.tables, name)
+        table, columns = getattr(self.tables, name), ", ".join(layout.TABLES[name].types)
         for select in selects:
-            self.backend.execute(f"INSERT INTO {table}\n{select}")
+            self.backend.execute(f"INSERT INTO {table} ({columns})\n{select}")
         self.backend.run(self.backend.sql.analyze(table))
 
 
@@ -57,9 +46,7 @@ class ScratchWriter(TableWriter):
         self._workspace = workspace
 
     def insert(self, name: str, rows: Sequence[Sequence[object]]) -> None:
-        typed = map(str.split, f"model VARCHAR, {_COLUMNS[name]}, version_id VARCHAR".split(","))
-        columns = [Column(column, kind, DUCKDB.family(kind)) for column, kind in typed]
-        self._stand_in(name, self._workspace.load(columns, rows))
+        self._stand_in(name, self._workspace.load(layout.TABLES[name].columns, rows))
 
     def derive(self, name: str, selects: Sequence[str]) -> None:
         select = f"SELECT * FROM {union([f'({each})' for each in selects])} AS derived"

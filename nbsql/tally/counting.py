@@ -10,9 +10,10 @@ from nbsql.backends.workspace import Workspace
 from nbsql.batching import batched
 from nbsql.definition.features import Feature
 from nbsql.definition.version import ClassCount
+from nbsql.dialects import Dialect
 from nbsql.tally import moments
 from nbsql.tally.moments import Measured, Moments, MomentsByLabel
-from nbsql.tally.rows import SAMPLE_ROWS, TrainingRows, cell_of
+from nbsql.tally.rows import SAMPLE_ROWS, Scan, TrainingRows, cell_of
 from nbsql.terms import Bag, Key, Lookup, Quadratic, Value
 
 _ROUNDING = 1e-11
@@ -84,16 +85,17 @@ def _count(
 
     cells = sum(map(len, groups.values()))
     room = math.inf if rows.size <= SAMPLE_ROWS else dialect.max_packed_groups / cells
-    selects += [
-        dialect.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
-        for pack in _packs(lookups, sizes, room)
-    ]
+    selects += [level_counts(dialect, rows, pack) for pack in packs_of(lookups, sizes, room)]
     parts = [rows.workspace.save(_together(some)) for some in batched(selects, dialect.max_scans)]
     tallies = {g: Tally(dict(each), {n: {} for n in numbers}, None) for g, each in groups.items()}
     for feature_id, by_cell in moments.measure(rows, numbers).items():
         for (group, label), found in by_cell.items():
             tallies[group].moments[feature_id][label] = found
     return GroupedTally(tallies, union(parts))
+
+
+def level_counts(dialect: Dialect, rows: Scan, pack: Mapping[int, Lookup]) -> str:
+    return dialect.render("tally/value_counts", rows=rows, lookups=pack, keys=_keys(pack))
 
 
 def _together(selects: Sequence[str]) -> str:
@@ -141,7 +143,7 @@ def _keys(pack: Mapping[int, Lookup]) -> list[Key]:
     return list(dict.fromkeys(key for lookup in pack.values() for key in lookup.keys))
 
 
-def _packs(
+def packs_of(
     lookups: Mapping[int, Lookup], sizes: Mapping[Key, int], room: float
 ) -> list[dict[int, Lookup]]:
     """Share out the lookups among few scans, each with at most `room` combinations of levels."""

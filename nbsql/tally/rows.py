@@ -44,19 +44,30 @@ class ColumnStart:
 
 
 @dataclass(frozen=True)
-class TrainingRows:
-    workspace: Workspace
+class Scan:
+    """Rows as the templates in sql/tally/ take them."""
+
     source: str
     """A FROM item, which every statement calls r."""
-    values: Values
     label: Value
     weight: str | None
     conditions: tuple[str, ...] = ()
-    size: int = 0
     group: Value | None = None
     """What to count the rows by besides their label, such as their fold."""
     is_compressed: bool = False
     """Whether their texts are stored in dictionaries."""
+
+    @property
+    def keys(self) -> dict[str, Value]:
+        """The columns that every count has."""
+        return {"label": self.label} | ({"group_name": self.group} if self.group else {})
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingRows(Scan):
+    workspace: Workspace
+    values: Values
+    size: int = 0
 
     @property
     def backend(self) -> Backend:
@@ -68,11 +79,6 @@ class TrainingRows:
     @property
     def label_text(self) -> str:
         return self.backend.dialect.level(self.label)
-
-    @property
-    def keys(self) -> dict[str, Value]:
-        """The columns that every count has."""
-        return {"label": self.label} | ({"group_name": self.group} if self.group else {})
 
     def select(self, *expressions: str) -> str:
         return self.backend.dialect.render("tally/some_rows", rows=self, expressions=expressions)
@@ -87,11 +93,11 @@ class TrainingRows:
         )
         label, *rest = (Value(f"r.{n}", v.family) for n, v in zip(columns, read, strict=True))
         return TrainingRows(
-            self.workspace,
             self.workspace.save(select),
-            dict(zip(self.values, rest, strict=False)),
             label,
             rest[-1].sql if weight else None,
+            workspace=self.workspace,
+            values=dict(zip(self.values, rest, strict=False)),
             size=self.size,
         )
 

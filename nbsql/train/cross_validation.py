@@ -18,7 +18,7 @@ from nbsql.score.scoring import Scorer
 from nbsql.sources.relations import Relation, Source
 from nbsql.store.log import Store
 from nbsql.tally import counting
-from nbsql.train import dealing, folds, training
+from nbsql.train import dealing, folds, forgotten, training
 from nbsql.train.tuning import tuned
 
 
@@ -57,7 +57,7 @@ class CrossValidate(Evaluate):
         sql = context.dialect.render(
             "store/rows", table=context.relation.sql, where={}, order=["1", "2"]
         )
-        return Answer(sql, self.outputs)
+        return Answer(sql, self.figures)
 
 
 def cross_validate(
@@ -109,6 +109,7 @@ def held_out(
     """
     old = version.definition
     relation, options = training.reopen(workspace, old, source)
+    relation = forgotten.left_out(workspace, forgotten.stored(store, version), relation).relation
     definition, census = training.define(workspace, old.model, relation, options)
     if census.rows.size < 2:
         raise NbsqlError(f"{relation.title} has one row, too few to cross-validate.")

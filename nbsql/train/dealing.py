@@ -166,4 +166,5 @@ def _common_multiple(rows: TrainingRows, hashes: Mapping[str, str]) -> int:
 def _hash(rows: TrainingRows, values: Sequence[Value], *numbers: str) -> str:
     dialect = rows.backend.dialect
     keys = [dialect.sql.groupable(each.sql, each.family) for each in values]
-    return rows.backend.row_hash([*keys, *numbers])
+    rows.backend.prepare_hashing()
+    return str(rows.backend.dialect.sql.row_hash([*keys, *numbers]))

@@ -76,6 +76,11 @@ def infer_kinds(
     return kinds, notes
 
 
+def id_column(names: Sequence[str]) -> str | None:
+    """The column that most likely tells rows apart."""
+    return next(filter(_ID_NAME.fullmatch, names), None)
+
+
 def skipped_unseen(columns: Sequence[Column], key: Collection[str]) -> dict[str, str]:
     """Column name to the reason why it is skipped, where its name or type is enough to tell."""
     reasons = {}

@@ -1,33 +1,27 @@
 """Adds a batch of rows to a model's tally, or takes one out."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from nbsql import limits
 from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
 from nbsql.definition import labels
-from nbsql.definition.version import Definition, Version
+from nbsql.definition.history import Batch
+from nbsql.definition.version import Version
 from nbsql.errors import NbsqlError
 from nbsql.ids import digest
+from nbsql.score.outputs import left_by_prediction
 from nbsql.sources.conform import conformed, value_of
 from nbsql.sources.relations import Relation, Source, open_source
 from nbsql.store.log import Store
 from nbsql.store.respelling import respelled
 from nbsql.tally import counting
-from nbsql.tally.counting import Tally
 from nbsql.tally.rows import NothingToCount, too_many_classes
-from nbsql.train import subtraction, training
+from nbsql.train import forgotten, subtraction, training
+from nbsql.train.draft import Draft
 
 Action = Literal["update", "forget"]
-
-
-@dataclass(frozen=True)
-class Learned:
-    definition: Definition
-    counts: Tally
-    notes: tuple[str, ...]
-    """Those on the source. They may quote its cells, and so are not stored."""
 
 
 def learn(
@@ -37,16 +31,29 @@ def learn(
     action: Action,
     source: Source,
     batch: str | None,
-) -> Learned:
-    """Raises NothingToCount where the model is to stay as it is."""
+) -> tuple[Draft, tuple[str, ...]]:
+    """Also gives notes on the source, which may quote its cells and so are not stored.
+
+    Raises NothingToCount where the model is to stay as it is.
+    """
     backend, definition = store.backend, version.definition
-    names = () if batch is None else (f"{action}:{batch}",)
-    if names and names[0] in definition.batches:
-        raise NothingToCount(f'Batch "{batch}" has been applied already.')
+    history, name = definition.history, f"{action}:{batch}"
+    is_known = batch is not None and name in history.batches
+    repeated = NothingToCount(f'Batch "{batch}" has been applied already.')
+    earlier = history.batches[name] if is_known else None
+    if is_known and earlier is None:
+        raise repeated
     known = store.known_levels(version)
     relation = open_source(workspace, source, definition.training_needs, known)
-    rows_digest = _digest(backend, relation, action)
-    if batch is None and rows_digest == definition.last_batch:
+    given = _batch(backend, relation, action, definition.label.name)
+    if earlier and (earlier.matches(given) or not given.rows):
+        raise repeated
+    if earlier:
+        raise NbsqlError(
+            f'Nothing was changed, because batch "{batch}" has been applied already, with other '
+            f"rows ({earlier.rows:,} then, {given.rows:,} now). Give these a name of their own."
+        )
+    if batch is None and given.digest == history.last_batch:
         raise NbsqlError(
             f"These are the rows of the last {action} again, so nothing was changed. To apply "
             "them a second time, name the batch: --batch (batch=)."
@@ -78,20 +85,29 @@ def learn(
         wide = labels.common_type(backend.dialect, definition.label, found, new)
         definition = replace(definition, label=wide)
 
-    definition = replace(
-        definition,
-        notes=tuple(census.notes),
-        batches=definition.batches + names,
-        last_batch=rows_digest,
+    digests = forgotten.stored(store, version)
+    if action == "forget":
+        digests = forgotten.added(workspace, digests, definition, relation, values)
+    else:
+        digests = forgotten.withdrawn(workspace, digests, relation, values)
+    history = replace(
+        history,
+        batches={**history.batches, **({} if batch is None else {name: given})},
+        last_batch=given.digest,
+        is_updated=history.is_updated or action == "update",
+        forgettings=history.forgettings + (action == "forget"),
     )
-    return Learned(definition, after, relation.notes)
+    definition = replace(definition, notes=tuple(census.notes), history=history)
+    return Draft(definition, after, digests), relation.notes
 
 
-def _digest(backend: Backend, relation: Relation, action: Action) -> str:
-    """It covers all columns, since two batches may differ in their ids alone."""
+def _batch(backend: Backend, relation: Relation, action: Action, target: str) -> Batch:
+    """Its digest covers all of the user's columns, since two batches may differ in ids alone."""
+    ours = left_by_prediction(relation.names, backend.dialect, target) - {target}
     columns = sorted(relation.columns, key=lambda column: column.name.lower())
-    values = [value_of(backend, column) for column in columns]
+    values = [value_of(backend.dialect, column) for column in columns if column.name not in ours]
     keys = [backend.dialect.sql.groupable(value.sql, value.family) for value in values]
-    row_hash = backend.row_hash(keys)
-    (figures,) = backend.query("train/batch_digest", row_hash=row_hash, source=relation.sql)
-    return digest(repr([action, *(int(figure or 0) for figure in figures)]))
+    backend.prepare_hashing()
+    (row,) = backend.query("train/batch_digest", keys=keys, source=relation.sql)
+    figures = [int(figure or 0) for figure in row]
+    return Batch(figures[0], backend.dialect.name, digest(repr([action, *figures])))

@@ -23,6 +23,7 @@ from nbsql.tally.counting import Tally
 from nbsql.tally.rows import Census, TrainingRows, take_census, too_many_classes, weight_of
 from nbsql.terms import Value
 from nbsql.train import leaks
+from nbsql.train.draft import Draft
 from nbsql.train.fitting import fitted
 from nbsql.train.infer import infer_kinds, skipped_unseen
 from nbsql.train.tuning import tuned
@@ -39,13 +40,14 @@ def file_needs(options: Options) -> dict[str, Family]:
 
 def train(
     workspace: Workspace, tables: Tables, model: str, relation: Relation, options: Options
-) -> tuple[Definition, Tally]:
+) -> tuple[Draft, TrainingRows]:
+    """Also gives the rows that it counted."""
     definition, census = define(workspace, model, relation, options)
     if options.tune:
         definition = tuned(definition, census.rows, census.classes, tables)
     counts = counting.count(census.rows, census.classes, definition.features)
     warnings = leaks.warnings(census.rows, definition, counts)
-    return replace(definition, notes=(*definition.notes, *warnings)), counts
+    return Draft(replace(definition, notes=(*definition.notes, *warnings)), counts), census.rows
 
 
 def define(
@@ -72,8 +74,8 @@ def define(
     for column in read:
         if fault := relation.faults.get(column.name):
             raise fault()
-    values = {column.name: value_of(backend, column) for column in read}
-    census = count_classes(workspace, relation, values, value_of(backend, label), options)
+    values = {column.name: value_of(backend.dialect, column) for column in read}
+    census = count_classes(workspace, relation, values, value_of(backend.dialect, label), options)
     rows, classes = census.rows, census.classes
     if rows.size > 100 and len(classes) >= 0.9 * rows.size and options.weight is None:
         raise too_many_classes(
@@ -123,9 +125,13 @@ def count_classes(
 ) -> Census:
     """The first scan of a source. Every later one sees the same rows."""
     backend, name = workspace.backend, options.weight
-    weight = weight_of(value_of(backend, relation.column(name)), backend, name) if name else None
+    weight = (
+        weight_of(value_of(backend.dialect, relation.column(name)), backend, name) if name else None
+    )
     is_compressed = backend.catalog.is_compressed(relation.reads)
-    rows = TrainingRows(workspace, relation.sql, values, label, weight, is_compressed=is_compressed)
+    rows = TrainingRows(
+        relation.sql, label, weight, is_compressed=is_compressed, workspace=workspace, values=values
+    )
     if not (relation.repeatable and backend.transactions.reads_one_state()):
         rows = rows.copied()
     return take_census(rows, title=relation.title, target=options.target, weight=name)

@@ -22,6 +22,9 @@ SELECT 1 FROM information_schema.schemata WHERE schema_name = {{ table.schema | 
 {# What to run before reading a table that another process may have changed. #}
 {% macro refresh(table) %}{% endmacro %}
 
+{# Keeps all other sessions from these tables until the transaction ends, if DDL needs that. #}
+{% macro lock_tables(tables) %}{% endmacro %}
+
 {% macro delete(table, column, values) -%}
 DELETE FROM {{ table }} WHERE {{ column }} IN ({{ values | map("literal") | join(", ") }})
 {%- endmacro %}
@@ -50,6 +53,9 @@ CREATE TABLE {{ table | quote }} AS
 INSERT INTO {{ table | quote }} ({{ names | map("quote") | join(", ") }})
 {{ select }}
 {%- endmacro %}
+
+{# Whether the table needs an index whose name begins so. Empty where lookups take none. #}
+{% macro lacks_index(table, start) %}{% endmacro %}
 
 {% macro add_column(table, column, mark) -%}
 ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.type }}

@@ -14,7 +14,20 @@
 
 {% macro set_limits(safe_updates, rows, length) %}SET sql_safe_updates = {{ safe_updates }}, sql_select_limit = {{ rows }}, group_concat_max_len = {{ length }}{% endmacro %}
 
-{% macro with_scratch_engine(definition) %}{{ definition }}{% endmacro %}
+{% macro requires_keys() %}SELECT @@sql_require_primary_key{% endmacro %}
+
+{# SELECT * and INSERT without names leave it out. #}
+{% set _key = "_nbsql_key BIGINT NOT NULL AUTO_INCREMENT INVISIBLE PRIMARY KEY" %}
+
+{% macro add_key(table) %}ALTER TABLE {{ table | quote }} ADD COLUMN {{ _key }} FIRST{% endmacro %}
+
+{# `definition` is a list of columns, or AS and a query. #}
+{% macro for_scratch(definition, keyed) -%}
+{% if not keyed %}{{ definition }}
+{%- elif definition.startswith("AS") %}({{ _key }}) {{ definition }}
+{%- else %}({{ _key }},{{ definition[1:] }}
+{%- endif %}
+{%- endmacro %}
 
 {# A query's rows with some columns in one JSON array, and such a table with those columns back. #}
 {% macro packed(select, columns, some) -%}
@@ -57,8 +70,8 @@ CREATE OR REPLACE SQL SECURITY {{ security }} VIEW {{ view | quote }} AS
 {{ select }}
 {%- endmacro %}
 
-{% macro create_table(table, select, mark) -%}
-CREATE TABLE {{ table | quote }} ENGINE = InnoDB COMMENT = {{ mark | literal }} AS
+{% macro create_table(table, select, mark, keyed) -%}
+CREATE TABLE {{ table | quote }} {{ "(" ~ _key ~ ") " if keyed }}ENGINE = InnoDB COMMENT = {{ mark | literal }} AS
 {{ select }}
 {%- endmacro %}
 
@@ -107,7 +120,7 @@ SELECT column_name FROM information_schema.key_column_usage WHERE constraint_nam
 {%- endmacro %}
 
 {% macro stored_columns(table) -%}
-SELECT column_name, column_comment, (column_name = 'my_row_id' AND extra LIKE '%INVISIBLE%') OR COALESCE(generation_expression, '') <> ''
+SELECT column_name, column_comment, (column_name IN ('my_row_id', '_nbsql_key') AND extra LIKE '%INVISIBLE%') OR COALESCE(generation_expression, '') <> ''
 FROM information_schema.columns WHERE {{ _is(table) }}
 ORDER BY ordinal_position
 {%- endmacro %}

@@ -11,6 +11,8 @@
 
 {% macro lock(key) %}SELECT pg_advisory_xact_lock({{ key }}){% endmacro %}
 
+{% macro lock_tables(tables) %}LOCK TABLE {{ tables | join(", ") }}{% endmacro %}
+
 {% macro set_lock_timeout(limit) %}SET LOCAL lock_timeout = {{ limit | literal }}{% endmacro %}
 
 {% macro analyze(table) %}ANALYZE {{ table }}{% endmacro %}
@@ -91,6 +93,26 @@ FROM pg_class AS c
 LEFT JOIN pg_am ON pg_am.oid = relam
 WHERE c.oid IN (SELECT {{ _oid(table) }} UNION SELECT relid FROM pg_partition_tree({{ _oid(table) }}))
 {%- endmacro %}
+
+{# Whether a publication would refuse to delete its rows. #}
+{% macro lacks_replica_identity(table) -%}
+SELECT relreplident = 'd' AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary) AND EXISTS (
+    SELECT FROM pg_publication_tables JOIN pg_publication USING (pubname)
+    WHERE pubdelete AND schemaname = {{ table.schema | literal }} AND tablename = relname
+)
+FROM pg_class AS c WHERE oid = {{ _oid(table) }}
+{%- endmacro %}
+
+{% macro identify_by_all_columns(table) %}ALTER TABLE {{ table | quote }} REPLICA IDENTITY FULL{% endmacro %}
+
+{% macro lacks_index(table, start) -%}
+SELECT pg_has_role(relowner, 'USAGE') AND NOT EXISTS (
+    SELECT FROM pg_index JOIN pg_class AS i ON i.oid = indexrelid WHERE indrelid = c.oid AND starts_with(i.relname, {{ start | literal }})
+)
+FROM pg_class AS c WHERE oid = {{ _oid(table) }}
+{%- endmacro %}
+
+{% macro create_index(name, table, names) %}CREATE INDEX {{ name }} ON {{ table | quote }} ({{ names | map("quote") | join(", ") }}){% endmacro %}
 
 {% macro has_unicode_words() -%}
 SELECT current_setting('server_encoding') = 'UTF8' AND EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')

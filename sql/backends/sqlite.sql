@@ -75,6 +75,14 @@ JOIN {{ _master(table) }} AS t ON t.name = {{ table.name | literal }}
 ORDER BY c.cid
 {%- endmacro %}
 
+{% macro lacks_index(table, start) -%}
+SELECT COUNT(*) = 0 FROM {{ _master(table) }} WHERE tbl_name = {{ table.name | literal }} AND name GLOB {{ (start ~ "*") | literal }}
+{%- endmacro %}
+
+{% macro create_index(name, table, names) -%}
+CREATE INDEX {{ table.beside(name) | quote }} ON {{ table.name | quote }} ({{ names | map("quote") | join(", ") }})
+{%- endmacro %}
+
 {% macro triggers(table) -%}
 SELECT name, sql FROM {{ _master(table) }} WHERE type = 'trigger' AND tbl_name = {{ table.name | literal }} COLLATE NOCASE
 {%- endmacro %}

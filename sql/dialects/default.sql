@@ -9,6 +9,8 @@
 {% set fingerprint = none %}
 {# (values): a whole number from 0 up, that is the same for rows with the same values. #}
 {% set row_hash = none %}
+{# (x): the first 60 bits of a text's SHA-256, as a whole number. #}
+{% set digest = none %}
 {# (x): an instant as text, in UTC. #}
 {% set utc_text = none %}
 {# (x, habits, instant): a time's level as it is spelled today. Other text stays. #}
@@ -91,6 +93,9 @@ CASE WHEN ABS({{ x }}) < {{ largest | literal }} THEN {{ x }} - ({{ shift | lite
 {%- else %}{{ x }}{% if shift %} - ({{ shift | literal }}){% endif %}
 {%- endif %}
 {%- endmacro %}
+
+{# A Quadratic's number less `origin`, if that can be squared and summed. #}
+{% macro distance(term, origin) %}CASE WHEN ABS({{ term.number }}) < 1e140 THEN {{ term.number }} - {{ origin }} END{% endmacro %}
 
 {# Which of the bins (low, high] holds x, counting from 0. #}
 {% macro bin(x, edges) -%}
@@ -187,6 +192,13 @@ CASE WHEN ABS({{ x }}) NOT BETWEEN 1e-37 AND 1e37 THEN {{ x }} WHEN {{ sql.as_do
 
 {% macro single_digits(x) %}{{ sql.exact(x) }}{% endmacro %}
 
+{# A double's first digits, which are the same after it has been a 4-byte float or a decimal. #}
+{% macro first_digits(x) -%}
+CASE WHEN ABS({{ x }}) < 1e-37 THEN '0' WHEN ABS({{ x }}) < 1e37 THEN {{ sql.exact("CAST(" ~ x ~ " AS " ~ sql.single ~ ")") }} END
+{%- endmacro %}
+
+{% macro utc_time(text) %}CAST({{ text | literal }} AS {{ sql.timestamp }}){% endmacro %}
+
 {% macro whole(x) %}CAST({{ x }} AS DECIMAL(38, 0)){% endmacro %}
 
 {# A label's text, back in the type that it had. #}
@@ -228,6 +240,14 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {% macro same_key(a, b) %}{{ a }} = {{ b }}{% endmacro %}
 
+{# A key's column in a form that tells all of its values apart, and that an index can serve. #}
+{% macro row_key(x, family) %}{{ sql.groupable(x, family) if family == "text" else x }}{% endmacro %}
+
+{# Whether no row of a FROM item has these values. #}
+{% macro is_absent(table, theirs, ours) -%}
+NOT EXISTS (SELECT 1 FROM {{ table }} WHERE {% for x in theirs %}{{ x }} = {{ ours[loop.index0] }}{{ " AND " if not loop.last }}{% endfor %})
+{%- endmacro %}
+
 {# The pattern of a GROUP BY column, as join_key() can take it. #}
 {% set group_key = "{}" %}
 
@@ -264,6 +284,9 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 {% macro square(x) %}CASE WHEN ABS({{ x }}) < 1e-154 THEN 0e0 ELSE ({{ x }}) * ({{ x }}) END{% endmacro %}
 
 {% macro rough_count_distinct(x) %}COUNT(DISTINCT {{ x }}){% endmacro %}
+
+{# An aggregate: texts in order, with commas between them. #}
+{% macro listed(x) %}string_agg({{ x }}, ', ' ORDER BY {{ x }} ASC){% endmacro %}
 
 {% set row_number = "ROW_NUMBER() OVER ()" %}
 

@@ -39,6 +39,8 @@ COALESCE(CASE WHEN regexp_matches({{ x }}, ' [0-9:.]+[-+][0-9:]+$') THEN {{ sql.
 
 {% macro row_hash(values) %}CAST(hash(hash({{ values | join(", ") }})) >> 1 AS BIGINT){% endmacro %}
 
+{% macro digest(x) %}CAST('0x' || LEFT(sha256({{ x }}), 15) AS BIGINT){% endmacro %}
+
 {# Its rows come in any order, which changes a sum of doubles and not one of integers. #}
 {% macro sum_over(x, partition) %}(SUM(CAST({{ x }} * 1e18 AS BIGINT)) OVER ({{ partition }}) / 1e18){% endmacro %}
 

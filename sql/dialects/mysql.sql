@@ -107,6 +107,19 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 
 {% macro row_hash(values) %}CAST(CONV(LEFT(HEX({{ sql.fingerprint(values) }}), 15), 16, 10) AS SIGNED){% endmacro %}
 
+{% macro row_key(x, family) %}{{ sql.join_key(sql.exact(x)) if family == "text" else x }}{% endmacro %}
+
+{# NOT EXISTS would search the table anew for each row. #}
+{% macro is_absent(table, theirs, ours) -%}
+({{ ours | join(", ") }}) NOT IN (SELECT {{ theirs | join(", ") }} FROM {{ table }} WHERE {{ theirs | numbered("{} IS NOT NULL") | join(" AND ") }})
+{%- endmacro %}
+
+{% set materialized = "" %}
+
+{% macro digest(x) %}CAST(CONV(LEFT(SHA2({{ x }}, 256), 15), 16, 10) AS SIGNED){% endmacro %}
+
+{% macro listed(x) %}GROUP_CONCAT({{ x }} ORDER BY {{ x }} SEPARATOR ', '){% endmacro %}
+
 {# A byte for each, since GROUP_CONCAT() stops at 1,024. A byte names one of 250, so each 250 get a
    list of their own, in which the others are 255. #}
 {% macro order_of(values) -%}

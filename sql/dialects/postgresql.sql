@@ -98,6 +98,10 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 
 {% macro row_hash(values) %}(hashtextextended({{ sql.fingerprint(values) }}, 0) & 9223372036854775807){% endmacro %}
 
+{% macro row_key(x, family) %}{{ x }}{% endmacro %}
+
+{% macro digest(x) %}CAST(CAST('x' || encode(sha256(convert_to({{ x }}, 'UTF8')), 'hex') AS BIT(60)) AS BIGINT){% endmacro %}
+
 {% macro order_of(values) -%}
 ARRAY(SELECT CAST(ROW_NUMBER() OVER (ORDER BY x DESC) AS INTEGER) FROM unnest(ARRAY[{{ values | join(", ") }}]) WITH ORDINALITY AS listed (x, number) ORDER BY number)
 {%- endmacro %}

@@ -44,6 +44,10 @@ map_from_entries(collect_list(STRUCT(level, {{ value }})) FILTER (WHERE feature_
 
 {% macro row_hash(values) %}shiftrightunsigned(xxhash64({{ sql.fingerprint(values) }}), 1){% endmacro %}
 
+{% macro digest(x) %}CAST(conv(LEFT(sha2({{ x }}, 256), 15), 16, 10) AS BIGINT){% endmacro %}
+
+{% macro listed(x) %}array_join(sort_array(collect_list({{ x }})), ', '){% endmacro %}
+
 {% macro fingerprint(values) %}to_json(struct({% for x in values %}{{ x }} AS v{{ loop.index }}{{ ", " if not loop.last }}{% endfor %})){% endmacro %}
 
 {% macro order_of(values) -%}

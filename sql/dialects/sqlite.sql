@@ -21,6 +21,10 @@
 {# The plus keeps a column of text from being compared as text. #}
 {% macro unchecked_number(x, family) %}+({{ x }}){% endmacro %}
 
+{% macro distance(term, origin) -%}
+CASE WHEN {{ term.unchecked }} BETWEEN -1e140 AND 1e140 THEN {{ term.unchecked }} WHEN ABS({{ term.number }}) < 1e140 THEN {{ term.number }} END - {{ origin }}
+{%- endmacro %}
+
 {# Its parser may round a decimal fraction the wrong way. #}
 {% macro to_the_last_bit(value) -%}
 {% set mantissa, exponent = frexp(value) %}
@@ -91,7 +95,15 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {%- endmacro %}
 
 {# SQLite has no hash function, so the connection is lent one. #}
-{% macro row_hash(values) %}nbsql_hash({{ sql.fingerprint(values) }}){% endmacro %}
+{% macro digest(x) %}nbsql_hash({{ x }}){% endmacro %}
+
+{% macro row_hash(values) %}{{ sql.digest(sql.fingerprint(values)) }}{% endmacro %}
+
+{% macro first_digits(x) %}CASE WHEN {{ sql.is_finite(x) }} THEN printf('%.7g', {{ x }} + 0.0) END{% endmacro %}
+
+{% macro utc_time(text) %}{{ text | literal }}{% endmacro %}
+
+{% macro listed(x) %}group_concat({{ x }}, ', '){% endmacro %}
 
 {# A text with one character for each. #}
 {% macro order_of(values) -%}

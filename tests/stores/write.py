@@ -1,4 +1,4 @@
-"""python -m tests.stores.write: saves a store in today's format, and what it predicts.
+"""python -m tests.stores.write: saves a store and a model in today's formats, with predictions.
 
 Run it once for each new format. The files of earlier formats never change.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 import duckdb
 
 import nbsql
+from nbsql.publish.saved import FORMAT_VERSION
 from tests.support.samples import as_dicts, mixed
 
 FOLDER = Path(__file__).parent
@@ -37,12 +38,26 @@ def write(path, connect):
     with nbsql.connect(path) as db:
         plain = db.train("plain", "t", target="y", binned="z", bins=3, **text)
         plain.predict("t", keep="id", reasons=1, threshold={"B": 0.3}).to_view("scores")
-        plain.update(rows[:9], batch="first")
+        plain.update("SELECT * FROM t WHERE id < 9", batch="first")
         db.train("tuned", "t", target="y", exclude="body", tune=True)
         return {model.name: model.predict(rows[:8], keep="id").rows() for model in db.models()}
 
 
+def write_saved_model():
+    folder = FOLDER / f"saved_{FORMAT_VERSION}"
+    if folder.exists():
+        return
+    folder.mkdir()
+    with closing(duckdb.connect()) as connection, nbsql.connect(connection) as db:
+        rows = fill(connection)[:8]
+        model = db.train("plain", "t", target="y", exclude="body", binned="z", bins=3)
+        model.update("SELECT * FROM t WHERE id < 9", batch="first").save(folder / "model.json")
+        expected = {"rows": rows, "scores": model.predict(rows, keep="id").rows()}
+    (folder / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
+
+
 def main():
+    write_saved_model()
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch, "store.sqlite")
         expected = {"sqlite": write(path, sqlite3.connect)}

@@ -12,3 +12,5 @@
 {%- endmacro %}
 
 {% macro total(x) %}{{ sql.as_integer("SUM(" ~ x ~ ")") }}{% endmacro %}
+
+{% macro surprise(p) %}CASE WHEN {{ p }} > 1e-15 THEN -LN({{ p }}) ELSE -LN({{ sql.as_double("1e-15") }}) END{% endmacro %}

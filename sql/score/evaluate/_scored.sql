@@ -7,10 +7,10 @@ nbsql_scored AS (
     SELECT{{ sql.small(["actual", "c"] if wide else ["actual"]) }}
         {{ class }} AS class_id,
         {{ observations }} AS n,
-        {{ "CASE c.class_id" ~ classes | numbered(" WHEN {0} THEN r._probability_{0}") | join ~ " END" if wide else "r._probability" }} AS probability,
-        CASE WHEN {{ "r._class = c.class_id" if wide else "r._rank = 1" }} THEN 1 ELSE 0 END AS chosen,
+        {{ "0e0" if not has_probabilities else "CASE c.class_id" ~ classes | numbered(" WHEN {0} THEN r._probability_{0}") | join ~ " END" if wide else "r._probability" }} AS probability,
+        CASE WHEN {{ "r._predicted = c.label" if is_stored else "r._class = c.class_id" if wide else "r._rank = 1" }} THEN 1 ELSE 0 END AS chosen,
         CASE WHEN actual.class_id = {{ class }} THEN 1 ELSE 0 END AS positive,
-        CASE WHEN actual.class_id IS NULL AND {{ class }} = 0 THEN r._actual END AS unseen
+        CASE WHEN actual.class_id IS NULL AND {{ class }} = 0 THEN r._actual END AS unseen{{ and_per }}
     FROM {{ judged }} AS r
     LEFT JOIN nbsql_labels AS actual ON actual.label = r._actual
 {% if wide %}

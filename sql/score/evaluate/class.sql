@@ -4,14 +4,14 @@ nbsql_by_class AS (
         CASE side WHEN 1 THEN actual ELSE predicted END AS label,
         {{ total("CASE WHEN side = 1 AND actual = predicted THEN row_count ELSE 0 END") }} AS hits,
         {{ total("CASE side WHEN 1 THEN row_count ELSE 0 END") }} AS support,
-        {{ total("CASE side WHEN 2 THEN row_count ELSE 0 END") }} AS chosen
+        {{ total("CASE side WHEN 2 THEN row_count ELSE 0 END") }} AS chosen{{ and_per }}
     FROM nbsql_outcomes
     CROSS JOIN {{ sql.rows(["side"], [[1], [2]]) }} AS sides
-    GROUP BY 1
+    GROUP BY 1{{ and_per }}
 )
 SELECT
-    {{ shown("label") }} AS class,
+    {{ per_first }}{{ shown("label") }} AS class,
     {{ precision_recall_f1("hits", "chosen", "support") }},
     support
 FROM nbsql_by_class
-{{ "ORDER BY 1 ASC" if ordered }}
+{{ order_by(1) }}

@@ -1,3 +1,3 @@
-SELECT {{ shown("actual") }} AS actual, {{ shown("predicted") }} AS predicted, row_count
+SELECT {{ per_first }}{{ shown("actual") }} AS actual, {{ shown("predicted") }} AS predicted, row_count
 FROM nbsql_outcomes
-{{ "ORDER BY 1 ASC, 2 ASC" if ordered }}
+{{ order_by(2) }}

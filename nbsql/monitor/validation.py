@@ -1,0 +1,66 @@
+"""Compares two versions' log-loss on the same labelled rows."""
+
+import math
+from dataclasses import dataclass, replace
+
+from nbsql.backends.workspace import Workspace
+from nbsql.columns import Column, Family
+from nbsql.definition.version import Version
+from nbsql.errors import NbsqlError, counted
+from nbsql.monitor.checks import BEYOND_CHANCE
+from nbsql.score.evaluation import Evaluate
+from nbsql.score.questions import Output
+from nbsql.sources.relations import Source, open_source
+from nbsql.store.context import context_for
+from nbsql.store.log import Store
+
+_ROW = "nbsql_row"
+_RESAMPLING = 0.05
+"""Another sample of the same training data moves the log-loss by up to about this share."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Losses(Evaluate):
+    by: str = "loss"
+    per: str | None = _ROW
+
+    def __post_init__(self) -> None:
+        pass
+
+    @property
+    def figures(self) -> tuple[Output, ...]:
+        return (Output("loss", "loss"),)
+
+
+def objections(
+    store: Store, workspace: Workspace, old: Version, new: Version, source: Source
+) -> list[str]:
+    backend, dialect, question = store.backend, store.backend.dialect, _Losses()
+    needs = {**question.needs(old.definition), **question.needs(new.definition)}
+    relation = open_source(workspace, source, needs, store.known_levels(new))
+    read = list(dict.fromkeys(map(relation.column, needs)))
+    columns = {each.name: f"r.{dialect.quote(each.name)}" for each in read}
+    numbered = dialect.render(
+        "sources/columns_of", columns=columns | {_ROW: dialect.sql.row_number}, source=relation.sql
+    )
+    relation = replace(
+        relation,
+        sql=workspace.save(numbered),
+        columns=(*read, Column(_ROW, dialect.sql.integer, Family.INTEGER)),
+    )
+    losses = [
+        workspace.save(question.answer(context_for(store, version, question, relation)).sql)
+        for version in (old, new)
+    ]
+    ((rows, was, now, squares),) = backend.query("monitor/losses", losses=losses, row=_ROW)
+    if not rows:
+        raise NbsqlError(
+            f'{relation.title} has no row with a label in "{new.definition.label.name}", '
+            "so it cannot validate."
+        )
+    error = math.sqrt(max(squares - (now - was) ** 2, 0) / max(rows - 1, 1))
+    if now - was <= max(BEYOND_CHANCE * error, _RESAMPLING * was):
+        return []
+    return [
+        f"On {counted(rows, 'validation row')}, the log-loss rises from {was:.3g} to {now:.3g}."
+    ]
