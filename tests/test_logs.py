@@ -189,3 +189,18 @@ def test_a_view_judges_a_growing_log_by_version(backend, model):
     assert [(row["model_version"], row["row_count"]) for row in rows] == [(1, 90), (2, 90)]
     assert rows[1]["accuracy"] == pytest.approx(model.evaluate("t").rows()[0]["accuracy"])
     assert rows[1]["brier"] == pytest.approx(model.evaluate("t").rows()[0]["brier"])
+
+
+@pytest.mark.slow_on_spark
+@pytest.mark.parametrize("classes", ["AB", "ABC"])
+def test_only_one_of_two_classes_may_lack_its_column(backend, db, classes):
+    model = db.train("m", backend.create("t", *mixed(90, classes)), target="y")
+    model.predict("t", keep="y").to_table("scores")
+    result = model.evaluate(
+        f"SELECT y, predicted_y, {backend.quote('probability_B')} FROM scores", stored=True
+    )
+    if classes == "AB":
+        assert_same_rows(result.rows(), model.evaluate("t").rows())
+    else:
+        with pytest.raises(nbsql.NbsqlError, match="do not add up to 1"):
+            result.rows()

@@ -1,6 +1,7 @@
 """A store of each format so far opens, upgrades and predicts the same."""
 
 import gzip
+import itertools
 import json
 import re
 from pathlib import Path
@@ -53,6 +54,7 @@ model.predict("t", keep="id").to_table("snapshot")
 db.train("other", "t", target="y")
 """
 WRITES = "(CREATE|ALTER|DROP|INSERT|DELETE) (?!TEMPORARY)(?!.*nbsql_scratch_)"
+_READS = itertools.count()  # the driver would prepare a query that it sees often
 MODEL_TABLES = ("class_counts", "features", "bins", "numeric_stats", "log_priors", "value_counts")
 MODEL_TABLES += ("log_likelihoods", "gaussians", "models", "views")
 
@@ -75,7 +77,10 @@ def layout(backend):
 
 
 def contents(backend):
-    rows = {name: backend.query(f"SELECT * FROM nbsql_{name}") for name in MODEL_TABLES}
+    rows = {
+        name: backend.query(f"SELECT * FROM nbsql_{name} -- {next(_READS)}")
+        for name in MODEL_TABLES
+    }
     rows |= {
         name: backend.query(f"SELECT * FROM {name}") for name in ("scores", "nbsql_level_lift")
     }

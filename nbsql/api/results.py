@@ -166,10 +166,14 @@ class Result:
         """
         columns, writing = names("key", key), self._backend.writing(destinations.lock_name(table))
         with Workspace(self._backend) as workspace, self._in_use(writing):
-            count, self._written = logs.append(
+            done = logs.append(
                 self._store, workspace, self._question, self._context, table, columns
             )
-        return count
+        self._written = done.notes
+        if done.has_changed_columns:
+            model = self._context.parameters.version.definition.model
+            self._written += logs.refresh_evaluations(self._store, model)
+        return done.rows
 
     def to_file(
         self, path: str | os.PathLike[str], *, replace: bool = False, verbatim: bool = False

@@ -20,7 +20,7 @@ from nbsql.dialects.duckdb import DUCKDB
 from nbsql.errors import NbsqlError
 from nbsql.publish import saved, switching
 from nbsql.store.log import Store
-from nbsql.tally.counting import Tally
+from nbsql.tally.counting import Tally, merged
 from nbsql.tally.moments import Moments
 from nbsql.train import forgotten
 from nbsql.train.draft import Draft
@@ -141,9 +141,10 @@ def _in_this_engine(
     if cells:
         table = load(_COUNTS, [[n, new[each], *rest] for n, each, *rest in cells])
         features = definition.features
-        value_counts = workspace.save(
-            dialect.render("store/loaded", table=table, features=features)
+        spelled = Tally(
+            {}, {}, f"({dialect.render('store/loaded', table=table, features=features)})"
         )
+        value_counts = merged(workspace, [(spelled, 1)]).value_counts  # two may now be one
     biases = {new[each]: bias for each, bias in definition.biases.items()}
     return replace(definition, label=label, biases=biases), Tally(
         {new[each]: count for each, count in counts.classes.items()},

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from nbsql.backends.base import Backend
@@ -10,13 +10,21 @@ from nbsql.backends.catalog import Entry
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError, OptionError
-from nbsql.publish import destinations, log_keys, marks, tables
+from nbsql.publish import destinations, log_keys, marks, switching, tables, views
 from nbsql.publish.marks import Mark
 from nbsql.score.outputs import Namer
 from nbsql.score.questions import Answer, Context, Output, Question
+from nbsql.score.stored import EvaluateStored
 from nbsql.store.log import Store
 
 _VERSION, _TIME = "model_version", "scored_at"
+
+
+@dataclass(frozen=True)
+class Appended:
+    rows: int
+    notes: list[str]
+    has_changed_columns: bool
 
 
 def append(
@@ -26,8 +34,8 @@ def append(
     context: Context,
     name: str,
     key: Sequence[str],
-) -> tuple[int, list[str]]:
-    """Returns the number of new rows, and notes. The caller holds the table's lock."""
+) -> Appended:
+    """The caller holds the table's lock."""
     backend, dialect, relation = store.backend, store.backend.dialect, context.relation
     if key and not question.follows_rows:
         raise OptionError("key is for results that have rows for each source row.")
@@ -67,7 +75,20 @@ def append(
         count = backend.fill(table, list(columns), select(answer, stamps | filler))
         if key:
             backend.ddl.alter(backend.ddl.index(table, list(logged_key.values())))
-    return count, tables.close_if_hidden(backend, table, relation, mark, comment)
+    notes = tables.close_if_hidden(backend, table, relation, mark, comment)
+    return Appended(count, notes, has_changed_columns=bool(old and undo))
+
+
+def refresh_evaluations(store: Store, model: str) -> list[str]:
+    """Give the views that judge stored predictions a log's new columns. Returns notes."""
+    try:
+        with store.writing():
+            found = views.recorded(store, model=model)
+            if any(isinstance(view.question, EvaluateStored) for view in found):
+                switching.repair(store, store.current(model).version)
+    except NbsqlError as error:  # the rows are in, and a scoring job need not own the views
+        return [f"The model's views were not refreshed. {error}"]
+    return []
 
 
 def _own_mark(store: Store, old: Entry, wanted: Mark) -> Mark:

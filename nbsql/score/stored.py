@@ -53,6 +53,9 @@ class EvaluateStored(Evaluate):
         # A class's column is empty in the rows from before the model had that class.
         shares = {each: number(column) for each, column in _class_columns(context).items()}
         _, likeliest = prediction_names(Namer(dialect), label.name)
+        if len(version.labels) == 2 and len(shares) == 1:
+            (given,) = shares.values()
+            shares = dict.fromkeys(version.labels, f"(1 - {given})") | shares
         if not shares and len(version.labels) == 2 and matching_name(likeliest, relation.names):
             share = number(relation.column(likeliest))
             either = partial(dialect.render, "score/evaluate/either", label=predicted, share=share)
@@ -63,6 +66,12 @@ class EvaluateStored(Evaluate):
                 f"{self.by} need each class's probability. Keep those columns in it."
             )
         conditions = [f"{predicted} IS NOT NULL", context.guard]
+        if shares:
+            conditions.append(
+                dialect.render(
+                    "score/evaluate/adds_up", shares=shares.values(), predicted=predicted
+                )
+            )
         if rank := matching_name("predicted_rank", relation.names):
             conditions.append(f"{number(relation.column(rank))} <= 1")
 

@@ -67,14 +67,16 @@ nbsql_shares AS (
         CASE WHEN figure = {{ LEVEL }} THEN COALESCE(now_value / level_now_weight * present_now, 0) ELSE 0 END AS has
     FROM nbsql_sized AS t
 ),
+{% set fewer_rows = sql.least(["level_then_rows", "level_now_rows"]) %}
 nbsql_cells AS (
     SELECT
         s.*,
         -- By chance alone, each cell adds about 1 / then's rows + 1 / now's rows to the index.
         CASE
             WHEN figure <> {{ LEVEL }} THEN 'none'
+            WHEN then_rows = 0 AND has * {{ fewer_rows }} >= 10 THEN 'new'
             WHEN then_rows = 0 THEN 'unseen'
-            WHEN (was + has) / 2 * {{ sql.least(["level_then_rows", "level_now_rows"]) }} >= 10
+            WHEN (was + has) / 2 * {{ fewer_rows }} >= 10
                 AND ROW_NUMBER() OVER (PARTITION BY label, column_id ORDER BY SIGN(then_rows) * (was + has) DESC, level ASC)
                     <= 1 + 0.03 * all_then_rows * all_now_rows / (all_then_rows + all_now_rows) THEN 'own'
             ELSE 'pooled'
@@ -95,8 +97,9 @@ nbsql_columns AS (
         SUM(CASE WHEN cell = 'own' THEN {{ index("was", "has") }} ELSE 0 END) AS own_cells,
         SUM(CASE WHEN cell = 'pooled' THEN was ELSE 0 END) AS pooled_then,
         SUM(CASE WHEN cell = 'pooled' THEN has ELSE 0 END) AS pooled_now,
-        SUM(CASE WHEN cell = 'unseen' THEN has ELSE 0 END) AS unseen,
-        -- Fresh rows have unseen levels as often as training's rows had levels of their own.
+        SUM(CASE WHEN cell = 'new' THEN has ELSE 0 END) AS common_unseen,
+        SUM(CASE WHEN cell IN ('new', 'unseen') THEN has ELSE 0 END) AS unseen,
+        -- Fresh rows have rare unseen levels as often as training's rows had levels of their own.
         {{ sql.least(["SUM(CASE WHEN cell = 'pooled' AND then_rows = 1 THEN was ELSE 0 END)", "SUM(CASE WHEN cell = 'unseen' THEN has ELSE 0 END)"]) }} AS expected,
         MAX(CASE WHEN place = 1 AND figure = {{ LEVEL }} THEN level END) AS level,
         MAX(CASE WHEN place = 1 THEN was END) AS was,
@@ -124,7 +127,10 @@ nbsql_parts AS (
         c.*, watched.feature, watched.kind, watched.feature_id, watched.part,
         {{ index("missing_then", "missing_now") }} + CASE
             WHEN watched.kind IN ('numeric', 'date') THEN {{ index("(1 - missing_then)", "(1 - missing_now)") }}
-            ELSE own_cells + {{ index("(pooled_then - expected)", "pooled_now") }} + {{ index("expected", "unseen") }}
+            ELSE own_cells + {{ index("(pooled_then - expected)", "pooled_now") }} + CASE
+                WHEN expected = 0 THEN {{ index("0", "unseen") }}
+                ELSE {{ index("0", "common_unseen") }} + {{ index("expected", "(unseen - common_unseen)") }}
+            END
         END AS of_cells,
         CASE WHEN {{ has_curves }} THEN ({{ sql.square("(mean_now - mean_then) / wide_then") }} + {{ sql.square("(mean_now - mean_then) / wide_now") }}) / 2 ELSE 0 END AS of_mean,
         CASE WHEN {{ has_curves }} THEN {{ sql.square("wide_now / wide_then - wide_then / wide_now") }} / 2 ELSE 0 END AS of_deviation,
