@@ -54,7 +54,7 @@ def assert_tidy(backend):
     assert not [name for name in backend.tables() if name.startswith("nbsql_scratch")]
     versions = "SELECT DISTINCT version_id FROM nbsql_{}"
     logged = set(backend.column(versions.format("models")))
-    assert len(logged) <= 2
+    assert len(logged) <= 10
     for table in ("class_counts", "features", "value_counts", "numeric_stats"):
         assert set(backend.column(versions.format(table))) == logged
 

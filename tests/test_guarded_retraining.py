@@ -145,7 +145,8 @@ def test_ten_versions_are_kept_and_any_can_come_back(backend, db):
         **{"version": 13, "current": True, "action": "train"},
         **{"trained_at": "", "row_count": 42, "tuned": False},
     }
-    assert backend.column("SELECT COUNT(DISTINCT version_id) FROM nbsql_value_counts") == [10]
+    for table in ("models", "class_counts", "value_counts", "numeric_stats", "log_likelihoods"):
+        assert backend.column(f"SELECT COUNT(DISTINCT version_id) FROM nbsql_{table}") == [10]
 
     assert model.rollback(to=6).version == 6
     assert backend.query("SELECT * FROM scores WHERE id = 1") == sixth

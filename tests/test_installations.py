@@ -43,7 +43,7 @@ def write_everything(backend, db, expected, table="t"):
     for keep in (None, "id", None):
         model.predict(table, keep=keep).to_view("Live")
         model.predict(ROWS, keep=keep).to_table("Scored")
-    assert model.update(ROWS[:9]).retrain().rollback().rollback().version == 3
+    assert model.update(ROWS[:9]).retrain(force=True).rollback().rollback().version == 3
     for name in ("Live", "Scored"):
         assert_same_rows(by_id(backend.query(f"SELECT * FROM {backend.quote(name)}")), expected)
     assert model.summary()["views"].lower() == "live"

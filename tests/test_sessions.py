@@ -202,7 +202,7 @@ def workflow(connection):
     )
     db.train("M", "t", target="y", features="x")
     for tune in (False, True):
-        model = db.train("m", "t", target="y", binned="z", text="body", tune=tune)
+        model = db.train("m", "t", target="y", binned="z", text="body", tune=tune, force=True)
         for plan in PLANS:
             found.append(by_id(model.predict("t", plan=plan, reasons=2).rows()))
         found.append(model.predict("new.csv", top=2).rows())

@@ -13,6 +13,7 @@ from nbsql.publish import switching
 from nbsql.sources.relations import open_source
 from nbsql.tally import counting
 from nbsql.train import training
+from nbsql.train.draft import Draft
 
 COLUMNS = {"g": "text", "c": "text", "x": "double", "y": "text"}
 ROWS = [
@@ -31,8 +32,8 @@ def test_a_tally_by_group_gives_that_of_the_other_groups(backend, db):
         grouped = counting.count_by(census.rows, group, definition.features)
         assert list(grouped.groups) == ["1", "10", "a'"]
         others = open_source(workspace, "SELECT * FROM t WHERE g <> '10'", {})
-        _, wanted = training.train(workspace, db._store.tables, "m", others, options)
-        assert counting.are_same(db._backend, grouped.without(workspace, "10"), wanted)
+        wanted, _ = training.train(workspace, db._store.tables, "m", others, options)
+        assert counting.are_same(db._backend, grouped.without(workspace, "10"), wanted.counts)
 
 
 def test_one_column_can_be_both_inputs_of_a_feature(memory):
@@ -44,7 +45,7 @@ def test_one_column_can_be_both_inputs_of_a_feature(memory):
         pair = Feature((replace(read, transform=Bins((1.5,))), replace(read, transform=Level())), 1)
         definition = replace(definition, features={1: pair})
         counts = counting.count(census.rows, census.classes, definition.features)
-        switching.publish(memory._store, definition, counts, "train")
+        switching.publish(memory._store, Draft(definition, counts), "train")
     (row,) = nbsql.connect(memory._backend.connection).model("m").predict([{"x": 3}]).rows()
     in_a, in_b = 30 * 1 / (30 + 4), 10 * 11 / (10 + 4)
     assert row["probability_B"] == pytest.approx(in_b / (in_a + in_b))

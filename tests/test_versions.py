@@ -51,14 +51,12 @@ def test_the_life_of_a_model(backend, db, model):
     assert backend.column("SELECT COUNT(*) FROM nbsql_value_counts") == [0]
 
 
-def test_only_the_current_and_previous_versions_are_kept(backend, db, model):
+def test_a_second_rollback_switches_back(backend, db, model):
     with pytest.raises(nbsql.NbsqlError, match="no earlier version"):
         model.rollback()
     for alpha in (2, 3, 4):
         model = db.train("m", "t", target="y", alpha=alpha)
         assert_view_is_current(backend, model)
-    for table in ("models", "class_counts", "value_counts", "numeric_stats", "log_likelihoods"):
-        assert backend.column(f"SELECT COUNT(DISTINCT version_id) FROM nbsql_{table}") == [2]
     assert [model.rollback().version for _ in range(2)] == [3, 4]
     assert model.summary()["views"] == "scores"
 

@@ -170,13 +170,16 @@ class _Scratch(Scratch):
             self.sql.find_schema(TableName(name, self.backend.schema))
         )
         place = TableName(name, self.backend.schema if there else None)
-        definition = self.sql.for_scratch(definition, self.backend.value(self.sql.requires_keys()))
+        definition = self._keyed(definition)
         try:
             return super().create(self.dialect.quote(place), definition)
         except DatabaseError as error:
             if _code(error) != _ACCESS_DENIED or self.backend.transactions.joined:
                 raise
         return self._create_stand_in(place, definition)
+
+    def _keyed(self, definition: str) -> str:
+        return str(self.sql.for_scratch(definition, self.backend.value(self.sql.requires_keys())))
 
     def _to_pack(self, columns: Sequence[Column]) -> list[Column]:
         """The columns that a scratch table holds in one JSON array, because they are so many."""
@@ -213,8 +216,8 @@ class _Scratch(Scratch):
         with _unless_refused():
             if not self.backend.transactions.joined:
                 place = TableName(name, self.backend.schema)
-                return self._create_stand_in(place, f"AS SELECT * FROM {table}")
-        return self._hold(name, f"SELECT * FROM {table}")
+                return self._create_stand_in(place, self._keyed(f"AS SELECT * FROM {table} AS r"))
+        return self._hold(name, f"SELECT * FROM {table} AS r")
 
     def _hold(self, name: str, select: str) -> str:
         columns = self.backend.catalog.describe(select)

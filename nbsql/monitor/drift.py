@@ -31,7 +31,7 @@ class _Answer(Answer):
 @dataclass(frozen=True, kw_only=True)
 class Drift(Question):
     name = "drift"
-    follows_rows = False
+    follows_rows = scans_once = False
 
     per: str | None = None
     packs: Packs = ()

@@ -15,8 +15,9 @@ from nbsql.store.context import context_for
 from nbsql.store.log import Store
 
 _ROW = "nbsql_row"
-_RESAMPLING = 0.05
-"""Another sample of the same training data moves the log-loss by up to about this share."""
+_CAP = 3.0
+"""A row's loss counts up to this, which is a probability of 5%. How far beyond it the confident
+mistakes go differs widely between two samples of the same training data."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,15 +53,25 @@ def objections(
         workspace.save(question.answer(context_for(store, version, question, relation)).sql)
         for version in (old, new)
     ]
-    ((rows, was, now, squares),) = backend.query("monitor/losses", losses=losses, row=_ROW)
-    if not rows:
+    (mean,) = backend.query("monitor/losses", losses=losses, row=_ROW, cap=_CAP)
+    if not mean.row_count:
         raise NbsqlError(
             f'{relation.title} has no row with a label in "{new.definition.label.name}", '
             "so it cannot validate."
         )
-    error = math.sqrt(max(squares - (now - was) ** 2, 0) / max(rows - 1, 1))
-    if now - was <= max(BEYOND_CHANCE * error, _RESAMPLING * was):
+    error = math.sqrt(max(mean.squared_rise - mean.rise**2, 0) / max(mean.row_count - 1, 1))
+    chance = max(BEYOND_CHANCE * error, _resampling(mean.capped, min(old.rows, new.rows)))
+    if mean.new_loss <= mean.old_loss or mean.rise <= chance:
         return []
     return [
-        f"On {counted(rows, 'validation row')}, the log-loss rises from {was:.3g} to {now:.3g}."
+        f"On {counted(mean.row_count, 'validation row')}, the log-loss rises from "
+        f"{mean.old_loss:.3g} to {mean.new_loss:.3g}."
     ]
+
+
+def _resampling(loss: float, rows: int) -> float:
+    """How far another sample of so many training rows may move a capped loss.
+
+    With less, one lucky version would refuse all later ones. benchmarks/nights.py tries it.
+    """
+    return min(max(loss / 4, 0.05), max(10 / math.sqrt(rows), loss / 20))

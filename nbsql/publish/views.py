@@ -95,8 +95,9 @@ def create(
             "working. Write a table instead, with --table (to_table)."
         )
     place, entry = destinations.claim(store.backend, name, "view", relation, replace=overwrite)
-    view = View(version.definition.model, place, question, relation.origin, entry=entry)
     old = next((v for v in standing(recorded(store, named=place.name)) if v.name == place), None)
+    model = version.definition.model
+    view = View(model, place, question, relation.origin, old.id if old else "", entry)
     if entry and not overwrite:
         if old is None or old.model != view.model:
             owner = f'model "{old.model}"' if old else "a model in other model tables"

@@ -11,7 +11,7 @@ from nbsql.publish import output_files
 from nbsql.report import distributions, quality
 from nbsql.score.evaluation import Evaluate
 from nbsql.sources.relations import Relation, Source
-from nbsql.store.context import context_for, open_for
+from nbsql.store.context import context_for, open_for, reopenable
 from nbsql.store.log import Store
 
 
@@ -33,7 +33,7 @@ def write_report(
         read = output_files.files_read(store.backend, origin)
         with output_files.replacing(path, read, replace=replace) as draft:
             measured = quality.measure(workspace, store, version, relation, frame)
-            drift = _drift(store, version, relation) if relation else []
+            drift = _drift(store, version, reopenable(workspace, relation)) if relation else []
             text = page.render(entry, measured, drift, distributions.read(store, version))
             draft.write_text(text, encoding="utf-8")
 

@@ -114,6 +114,8 @@ class Question:
     name: ClassVar[str]
     follows_rows: ClassVar[bool] = True
     """Whether each source row gives the same number of rows, in its place."""
+    scans_once: ClassVar[bool] = True
+    """Whether its SELECT names the source only once."""
 
     fixed: tuple[Output, ...] = ()
     """The columns of the view that asks it, which must keep their places."""

@@ -1,5 +1,7 @@
 """Opens a source for a question, and matches its columns to a stored version."""
 
+from dataclasses import replace
+
 from nbsql.backends.workspace import Workspace
 from nbsql.definition.version import Version
 from nbsql.score.plan import Parameters
@@ -14,7 +16,15 @@ def open_for(
     workspace: Workspace, store: Store, version: Version, question: Question, source: Source
 ) -> Relation:
     needs = question.needs(version.definition)
-    return open_source(workspace, source, needs, store.known_levels(version))
+    relation = open_source(workspace, source, needs, store.known_levels(version))
+    return relation if question.scans_once else reopenable(workspace, relation)
+
+
+def reopenable(workspace: Workspace, relation: Relation) -> Relation:
+    """One that a query can name twice, which MySQL does not allow a temporary table."""
+    if relation.lasting or (copy := workspace.reopenable(relation.sql)) == relation.sql:
+        return relation
+    return replace(relation, sql=copy)
 
 
 def context_for(store: Store, version: Version, question: Question, relation: Relation) -> Context:

@@ -1,5 +1,9 @@
-{# Two versions' mean loss on the same rows, and the mean square of their differences. #}
-SELECT COUNT(*), AVG(old_loss), AVG(new_loss), AVG({{ sql.square("new_loss - old_loss") }})
+{# Two versions' mean loss on the same rows, and how the losses rise when each counts up to `cap`. #}
+{% set capped = sql.least(["paired.old_loss", cap | literal]) %}
+{% set rise = sql.least(["paired.new_loss", cap | literal]) ~ " - " ~ capped %}
+SELECT
+    COUNT(*) AS row_count, AVG(paired.old_loss) AS old_loss, AVG(paired.new_loss) AS new_loss,
+    AVG({{ capped }}) AS capped, AVG({{ rise }}) AS rise, AVG({{ sql.square(rise) }}) AS squared_rise
 FROM (
     SELECT SUM(old_loss) AS old_loss, SUM(new_loss) AS new_loss
     FROM (
