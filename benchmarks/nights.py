@@ -36,7 +36,8 @@ def ordinary(night, size, target):
 
 def shuffled(night, target):
     labels = f'SELECT "{target}" AS other FROM pool ORDER BY hash(number + {night})'
-    return f'SELECT pool.* EXCLUDE (number) REPLACE (other AS "{target}") FROM pool POSITIONAL JOIN ({labels})'
+    columns = f'pool.* EXCLUDE (number) REPLACE (other AS "{target}")'
+    return f"SELECT {columns} FROM pool POSITIONAL JOIN ({labels})"
 
 
 def refusals(path, facts, tune):
@@ -51,8 +52,10 @@ def refusals(path, facts, tune):
     connection.execute(
         f"CREATE TABLE rows AS SELECT {listed} FROM read_csv(?, all_varchar = true)", [str(path)]
     )
-    part = "CREATE TABLE {} AS SELECT *, row_number() OVER () - 1 AS number FROM (FROM rows WHERE rowid % 5 {} 4 ORDER BY hash(rowid))"
-    connection.execute(f"{part.format('pool', '<')}; {part.format('held_out', '=')}")
+    for name, fifths in (("pool", "< 4"), ("held_out", "= 4")):
+        rows = f"FROM rows WHERE rowid % 5 {fifths} ORDER BY hash(rowid)"
+        numbered = f"SELECT *, row_number() OVER () - 1 AS number FROM ({rows})"
+        connection.execute(f"CREATE TABLE {name} AS {numbered}")
     ((size,),) = connection.execute("SELECT COUNT(*) FROM pool").fetchall()
 
     def refused(select, **options):
@@ -72,9 +75,8 @@ def refusals(path, facts, tune):
 
 
 def main(folder, *flags):
-    print(
-        "| Set | Rows | Ordinary nights refused | Shuffled labels refused |\n| --- | --: | --: | --: |"
-    )
+    print("| Set | Rows | Ordinary nights refused | Shuffled labels refused |")
+    print("| --- | --: | --: | --: |")
     for name, facts in json.loads((folder / "index.json").read_bytes()).items():
         if facts["rows"] >= 150:
             size, false, true = refusals(folder / f"{name}.csv", facts, tune="--tune" in flags)

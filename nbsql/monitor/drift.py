@@ -93,6 +93,8 @@ class Drift(Question):
             ordered=context.ordered,
         )
         outputs = (per, *figures) if per else figures
+        if p.for_view:
+            sql = dialect.sql.uncompiled(sql, [output.name for output in outputs])
         return _Answer(sql, outputs, (weight.name,) if weight else (), packs)
 
 

@@ -1,61 +1,73 @@
 """Finds the source's rows that a log lacks, by their key."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
-from nbsql.columns import Family
+from nbsql.columns import Column, Family
 from nbsql.errors import NbsqlError, counted, quoted
 from nbsql.names import TableName
+from nbsql.publish.log_columns import other_type
 from nbsql.sources.relations import Relation
 
 
 def unscored(
-    workspace: Workspace, relation: Relation, log: TableName | None, key: Mapping[str, str]
+    workspace: Workspace, relation: Relation, log: TableName, key: Mapping[str, str]
 ) -> Relation:
-    """`key` has each of its columns' name in the log. The rows are copied, so that they stay."""
-    backend, dialect = workspace.backend, workspace.backend.dialect
-    # A file's column goes into results as it was written, and not as a feature reads it.
-    names = [relation.kept.get(name, name) for name in key]
-    described = {c.name: c for c in backend.catalog.describe(f"SELECT * FROM {relation.sql} AS r")}
-    ours = {f"r.{dialect.quote(name)}": described[name].family for name in names}
-    select = f"SELECT * FROM {relation.sql} AS r"
-    if log:
-        stored = backend.catalog.describe(f"SELECT * FROM {dialect.quote(log)}")
-        families = {column.name.lower(): column.family for column in stored}
-        theirs = {f"logged.{dialect.quote(n)}": families[n.lower()] for n in key.values()}
-        backend.ddl.alter(backend.ddl.index(log, list(key.values())))
-        select = dialect.render(
-            "publish/log/unscored",
-            source=relation.sql,
-            table=log,
-            theirs=[dialect.sql.row_key(*each) for each in theirs.items()],
-            ours=[
-                dialect.sql.row_key(
-                    dialect.sql.exact(x) if kept is Family.TEXT is not own else x, kept
-                )
-                for (x, own), kept in zip(ours.items(), theirs.values(), strict=True)
-            ],
-        )
-    rows = workspace.save(select)
-    keys = [dialect.sql.groupable(x, f) if f is Family.TEXT else x for x, f in ours.items()]
-    is_table = relation.origin.kind == "table" and relation.reads[0].kind == "table"
-    primary = backend.catalog.primary_key(relation.reads[0].table) if log and is_table else []
-    is_whole = log is None or (primary and set(primary) <= set(key))
-    for source in (rows,) if is_whole else (rows, relation.sql):
-        _check(backend, relation.title, source, keys, list(key))
+    """`key` has each of its columns' name in the log."""
+    backend, dialect, sql = workspace.backend, workspace.backend.dialect, workspace.backend.sql
+    stored = {c.name.lower(): c for c in backend.catalog.describe_source(dialect.quote(log))}
+    theirs, ours = [], []
+    for own, name in zip(_columns(backend, relation, list(key)), key.values(), strict=True):
+        logged, value = stored[name.lower()], f"r.{dialect.quote(own.name)}"
+        if logged.family is Family.TEXT is not own.family:
+            value = sql.exact(value)
+        elif logged.family.is_numeric and own.family is Family.TEXT:
+            raise other_type(log, logged, own)
+        theirs.append(sql.row_key(f"logged.{dialect.quote(logged.name)}", logged.family))
+        ours.append(sql.row_key(value, logged.family))
+    backend.ddl.alter(backend.ddl.index(log, list(key.values())))
+    is_unique = _is_unique(backend, relation, key)
+    if not relation.repeatable:
+        relation = replace(relation, sql=workspace.save(f"SELECT * FROM {relation.sql} AS r"))
+    if not is_unique:
+        check(backend, relation, list(key))
+    render = partial(dialect.render, source=relation.sql, ours=ours)
+    keys = workspace.save(render("publish/log/new_keys", table=log, theirs=theirs))
+    is_indexed = is_unique and all(value.startswith("r.") for value in ours)
+    rows = render("publish/log/unscored", keys=keys, is_indexed=is_indexed)
     return replace(relation, sql=rows, repeatable=True)
 
 
-def _check(
-    backend: Backend, title: str, source: str, keys: Sequence[str], names: Sequence[str]
-) -> None:
-    for rows, *values in backend.query("publish/log/bad_key", source=source, keys=keys):
-        if None in values:
-            cause = f'has no value in "{names[values.index(None)]}" in some rows'
+def check(backend: Backend, relation: Relation, key: Sequence[str]) -> None:
+    dialect = backend.dialect
+    values = ((f"r.{dialect.quote(c.name)}", c.family) for c in _columns(backend, relation, key))
+    keys = [dialect.sql.groupable(x, f) if f is Family.TEXT else x for x, f in values]
+    spare = dialect.render("publish/log/spare_rows", source=relation.sql, key=keys[0])
+    if len(keys) == 1 and not backend.value(spare):
+        return
+    for rows, *found in backend.query("publish/log/bad_key", source=relation.sql, keys=keys):
+        if None in found:
+            cause = f'has no value in "{key[found.index(None)]}" in some rows'
         else:
-            cause = f"has {quoted(values)} in {quoted(names)} in {counted(rows, 'row')}"
+            cause = f"has {quoted(found)} in {quoted(key)} in {counted(rows, 'row')}"
         raise NbsqlError(
-            f"{title} {cause}, so nothing was added. A key needs a value of its own in every row."
+            f"{relation.title} {cause}, so nothing was added. "
+            "A key needs a value of its own in every row."
         )
+
+
+def _columns(backend: Backend, relation: Relation, key: Sequence[str]) -> list[Column]:
+    """A file's column goes into results as it was written, and not as a feature reads it."""
+    hidden = backend.catalog.describe_source(relation.sql) if relation.kept else ()
+    named = {column.name: column for column in (*hidden, *relation.columns)}
+    return [named[relation.kept.get(name, name)] for name in key]
+
+
+def _is_unique(backend: Backend, relation: Relation, key: Collection[str]) -> bool:
+    is_table = relation.origin.kind == "table" and relation.reads[0].kind == "table"
+    primary = backend.catalog.primary_key(relation.reads[0].table) if is_table else []
+    # SQLite lets NULL into a primary key.
+    return bool(primary) and set(primary) <= set(key) and backend.dialect.typed_columns

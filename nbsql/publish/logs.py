@@ -1,16 +1,14 @@
 """Appends a result to a table that keeps every run's rows."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from nbsql.backends.base import Backend
 from nbsql.backends.catalog import Entry
 from nbsql.backends.workspace import Workspace
-from nbsql.columns import Column, Family
+from nbsql.columns import Column
 from nbsql.errors import NbsqlError, OptionError
-from nbsql.publish import destinations, log_keys, marks, switching, tables, views
+from nbsql.publish import destinations, log_columns, log_keys, marks, switching, tables, views
 from nbsql.publish.marks import Mark
 from nbsql.score.outputs import Namer
 from nbsql.score.questions import Answer, Context, Output, Question
@@ -59,24 +57,27 @@ def append(
         )
 
     whole = select(answer, stamps)
-    if old:
-        changes, undo, filler = _fitted(backend, old, whole, outputs)
-        if comment != old.text:
-            changes += backend.ddl.set_comment(table, None, comment)
-    else:
-        changes = backend.ddl.create_table(table, f"{whole}\nLIMIT 0", comment)
-        undo, filler = [backend.sql.drop_leftover("table", table)], {}
     logged_key = {o.key: n for n, o in outputs.items() if o.role == "source" and o.key in key}
-    with destinations.altered(backend, changes, undo):
+    added: Sequence[Column] = ()
+    if old is None:
         if key:
-            rows = log_keys.unscored(workspace, relation, table if old else None, logged_key)
-            answer = question.answer(replace(context, relation=rows))
-        columns = dict.fromkeys(outputs) | stamps | filler
-        count = backend.fill(table, list(columns), select(answer, stamps | filler))
-        if key:
-            backend.ddl.alter(backend.ddl.index(table, list(logged_key.values())))
+            log_keys.check(backend, relation, key)
+        backend.ddl.alter(backend.ddl.create_table(table, whole, comment))
+        count = int(backend.value(f"SELECT COUNT(*) FROM {dialect.quote(table)}"))
+        backend.ddl.alter(backend.ddl.index(table, list(logged_key.values())) if key else [])
+    else:
+        fit = log_columns.fitted(backend, table, whole, outputs)
+        if comment != old.text:
+            fit.statements += backend.ddl.set_comment(table, None, comment)
+        added, more = fit.added, stamps | fit.constants
+        undo = [backend.sql.drop_column(table, column.name) for column in added]
+        with destinations.altered(backend, fit.statements, undo):
+            if key:
+                rows = log_keys.unscored(workspace, relation, table, logged_key)
+                answer = question.answer(replace(context, relation=rows))
+            count = backend.fill(table, list({**outputs, **more}), select(answer, more))
     notes = tables.close_if_hidden(backend, table, relation, mark, comment)
-    return Appended(count, notes, has_changed_columns=bool(old and undo))
+    return Appended(count, notes, has_changed_columns=bool(added))
 
 
 def refresh_evaluations(store: Store, model: str) -> list[str]:
@@ -122,87 +123,3 @@ def _logged(
         raise NbsqlError("The model was changed or dropped just now. Try again.")
     now = datetime.now(UTC).replace(tzinfo=None).isoformat(" ", "microseconds")
     return outputs, {_VERSION: sql.as_integer(number), _TIME: sql.utc_time(now)}
-
-
-def _fitted(
-    backend: Backend, log: Entry, select: str, outputs: dict[str, Output]
-) -> tuple[list[str], list[str], dict[str, str]]:
-    """What lets a log hold these rows unchanged, what undoes that, and other values for columns."""
-    dialect, table = backend.dialect, log.table
-    describe = backend.catalog.describe_stored
-    before = {c.name.lower(): c for c in describe(f"SELECT * FROM {dialect.quote(table)}")}
-    after = {column.name.lower(): column for column in describe(select)}
-    added = [column for name, column in after.items() if name not in before]
-    for column in added:
-        _check_class_name(log, outputs[column.name], before)
-    changes = [backend.sql.add_column(table, column, None) for column in added]
-    undo = [backend.sql.drop_column(table, column.name) for column in added]
-
-    names = list(before)
-    label = next((n.lower() for n, output in outputs.items() if output.role == "label"), None)
-    has_classes = label in before and any(output.role == "class" for output in outputs.values())
-    own = names[names.index(str(label)) :] if has_classes else []
-    vanished = (
-        before[name].name for name in own if name.startswith("probability_") and name not in after
-    )
-    filler = dict.fromkeys(vanished, "0")
-    for name, new in after.items():
-        old = before.get(name, new)
-        if old.type == new.type or not dialect.typed_columns:
-            continue
-        wide = _wider(backend, old, new)
-        if wide is None and not _has_values(backend, f"(\n{select}\n)", new):
-            filler[new.name] = "NULL"
-            continue
-        if (
-            wide is None
-            and dialect.updates_rows
-            and not _has_values(backend, dialect.quote(table), old)
-        ):
-            changes += [
-                backend.sql.drop_column(table, old.name),
-                backend.sql.add_column(table, new, None),
-            ]
-            continue
-        if wide is None or (wide != old and not dialect.updates_rows):
-            raise NbsqlError(
-                f'Nothing was added, because "{old.name}" is {old.type} in "{table.name}" and '
-                f"{new.type} now. Cast it in a query, or leave it out with keep."
-            )
-        changes += [backend.sql.widen_column(table, wide, None)] * (wide != old)
-    return backend.ddl.identify_rows(table) * bool(changes) + changes, undo, filler
-
-
-def _wider(backend: Backend, old: Column, new: Column) -> Column | None:
-    """The column with a type that holds the values of both, if one does."""
-    sql, families = backend.dialect.sql, {old.family, new.family}
-    if old.family is Family.TEXT:
-        is_unlimited = re.fullmatch(r"(long)?text|varchar|character varying|string", old.type, re.I)
-        wanted = old.type if is_unlimited else sql.text
-    elif families == {Family.INTEGER}:
-        wanted = sql.integer
-    elif old.family.is_numeric and new.family.is_numeric:
-        wanted = sql.double
-    elif families == {Family.DATE} and "DATE" in (old.type.upper(), new.type.upper()):
-        wanted = new.type if old.type.upper() == "DATE" else old.type
-    else:
-        return None
-    return old if old.type.upper().startswith(wanted.upper()) else replace(old, type=wanted)
-
-
-def _has_values(backend: Backend, source: str, column: Column) -> bool:
-    return bool(
-        backend.value(f"SELECT COUNT({backend.dialect.quote(column.name)}) FROM {source} AS r")
-    )
-
-
-def _check_class_name(log: Entry, output: Output, before: dict[str, Column]) -> None:
-    """Labels that are long or alike are told apart by a number, which a new one may shift."""
-    if output.role != "class" or output.name == f"probability_{output.key}":
-        return
-    stem = re.sub(r"_\d+$", "", output.name).lower()
-    if any(re.sub(r"_\d+$", "", name) == stem for name in before):
-        raise NbsqlError(
-            f'Nothing was added, because the column of the class "{output.key}" cannot be told '
-            f'from that of another in "{log.table.name}". Append to a new table.'
-        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from nbsql.backends.base import Backend
 from nbsql.backends.workspace import Workspace
@@ -73,22 +74,20 @@ def left_out(workspace: Workspace, old: Digests, relation: Relation) -> Remainin
     for erasure in old.erasures:
         digests = _expressions(backend, erasure, relation, {})
         variables = {"stored": old.rows, "salt": erasure.salt, "digests": digests}
+        render = partial(backend.dialect.render, relation=relation, **variables)
         if not digests:
             lacking = [n for n in erasure.columns if not matching_name(n, relation.names)]
             doubt = (
                 f"Forgotten rows cannot be recognised, since the source lacks {quoted(lacking)}."
             )
-            found.append((backend.dialect.render("train/forgotten/found", **variables), 1))
+            found.append((render("train/forgotten/found"), 1))
             continue
         backend.prepare_hashing()
-        marked = workspace.save(
-            backend.dialect.render("train/forgotten/marked", relation=relation, **variables)
-        )
+        rows = workspace.save(render("train/forgotten/suspects"))
+        marked = workspace.save(render("train/forgotten/marked", rows=rows))
         total += int(backend.value(f"SELECT COUNT(*) FROM {marked} AS r WHERE _nbsql_gone = 1"))
-        found.append(
-            (backend.dialect.render("train/forgotten/found", marked=marked, **variables), 1)
-        )
-        rest = f"(SELECT * FROM {marked} AS r WHERE _nbsql_gone = 0)"
+        found.append((render("train/forgotten/found", marked=marked), 1))
+        rest = render("train/forgotten/rest", rows=rows, marked=marked)
         relation = replace(relation, sql=rest, repeatable=True, ordered=False)
     if not found:
         return Remaining(relation, old)

@@ -248,6 +248,8 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 NOT EXISTS (SELECT 1 FROM {{ table }} WHERE {% for x in theirs %}{{ x }} = {{ ours[loop.index0] }}{{ " AND " if not loop.last }}{% endfor %})
 {%- endmacro %}
 
+{% macro is_among(values, select, is_indexed) %}({{ values | join(", ") }}) IN ({{ select }}){% endmacro %}
+
 {# The pattern of a GROUP BY column, as join_key() can take it. #}
 {% set group_key = "{}" %}
 
@@ -301,6 +303,9 @@ NOT EXISTS (SELECT 1 FROM {{ table }} WHERE {% for x in theirs %}{{ x }} = {{ ou
 
 {# For a small CTE that is read twice, where keeping its rows would rule out parallel workers. #}
 {% set not_materialized = "" %}
+
+{# Goes around a query with few rows, whose expressions take longer to compile than to run. #}
+{% macro uncompiled(select, names) %}{{ select }}{% endmacro %}
 
 {# Goes around a query whose rows are to stream past the joins that follow. #}
 {% macro as_large(select) %}{{ select }}{% endmacro %}

@@ -100,6 +100,11 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 
 {% macro row_key(x, family) %}{{ x }}{% endmacro %}
 
+{# For a join, the planner would sooner scan the table than look up a hundredth of it. #}
+{% macro is_among(values, select, is_indexed) -%}
+({{ values | join(", ") }}) {{ "= ANY (ARRAY(" ~ select ~ "))" if is_indexed and values | length == 1 else "IN (" ~ select ~ ")" }}
+{%- endmacro %}
+
 {% macro digest(x) %}CAST(CAST('x' || encode(sha256(convert_to({{ x }}, 'UTF8')), 'hex') AS BIT(60)) AS BIGINT){% endmacro %}
 
 {% macro order_of(values) -%}
@@ -158,4 +163,17 @@ LEFT JOIN ({{ "SELECT n > 0 AS is_there FROM generate_series(1, %d) AS n WHERE c
 {# Always true, but the planner expects each of its parts to keep a third of the rows. #}
 {% macro seldom_expected(x, parts) -%}
 {% for n in range(parts) %}num_nulls({{ x }}) + {{ n }} >= 0{{ " AND " if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+{# The planner compiles by a query's cost. It expects a LIMIT that it cannot read to keep a tenth of
+   the rows, and those to come from the first part of a union, which here has none. #}
+{% macro uncompiled(select, names) -%}
+SELECT * FROM (SELECT * FROM (
+SELECT {% for name in names %}NULL AS {{ name | quote }}{{ ", " if not loop.last }}{% endfor %} FROM generate_series(1, 100000) WHERE current_user IS NULL
+UNION ALL (
+{{ select }}
+)
+{% for _ in range(3) %}
+LIMIT (SELECT CAST(NULL AS BIGINT)){{ ") AS unlimited" if not loop.last }}
+{% endfor %}
 {%- endmacro %}

@@ -103,6 +103,11 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 
 {% macro utc_time(text) %}{{ text | literal }}{% endmacro %}
 
+{# The plus keeps our column's affinity from ruling out their index. #}
+{% macro is_absent(table, theirs, ours) -%}
+NOT EXISTS (SELECT 1 FROM {{ table }} WHERE ({{ theirs | join(", ") }}) = ({{ ours | numbered("+({})") | join(", ") }}))
+{%- endmacro %}
+
 {% macro listed(x) %}group_concat({{ x }}, ', '){% endmacro %}
 
 {# A text with one character for each. #}

@@ -1,15 +1,6 @@
-{# A change in words, such as "Fibre: 0% to 44%". #}
+{# The digits that a change is worded with. #}
 
-{% macro _rounded(x, step) %}{{ sql.for_people("(ROUND(" ~ x ~ " * " ~ step ~ ") / " ~ step ~ ")", "number") }}{% endmacro %}
-
-{% macro _moved(what, old, new) %}{{ sql.exact(sql.concat([what, "': '", old, "' to '", new])) }}{% endmacro %}
-
-{% macro shares_moved(what, old, new) -%}
-{% set step = "CASE WHEN " ~ old ~ " < 0.1 AND " ~ new ~ " < 0.1 THEN 10 ELSE 1 END" %}
-{{ _moved(what, sql.concat([_rounded("100 * " ~ old, step), "'%'"]), sql.concat([_rounded("100 * " ~ new, step), "'%'"])) }}
-{%- endmacro %}
-
-{% macro numbers_moved(what, old, new, step) %}{{ _moved(what, _rounded(old, step), _rounded(new, step)) }}{% endmacro %}
+{% macro rounded(x) %}{{ sql.for_people("(ROUND(" ~ x ~ " * step) / step)", "number") }}{% endmacro %}
 
 {# The power of ten that leaves two numbers three digits, or as many as tell them apart. #}
 {% macro step_for(old, new) -%}

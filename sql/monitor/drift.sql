@@ -1,6 +1,6 @@
 {# How far each column's values are from the training counts. docs/nightly.md gives the rules.
    Both sides' figures go down one stream, so that nothing is joined on text or read twice. #}
-{% from "monitor/_words.sql" import numbers_moved, shares_moved, step_for %}
+{% from "monitor/_words.sql" import rounded, step_for %}
 {% from "tally/_rows.sql" import from_rows, key_texts, key_values %}
 {% set LEVEL, ALL, PRESENT, MEAN, DEVIATION = range(5) %}
 {% set no_level = sql.exact("''") %}
@@ -122,7 +122,7 @@ nbsql_curves AS (
     ) AS c
 ),
 {% set has_curves = "watched.kind = 'numeric' AND missing_then < 1 AND missing_now < 1" %}
-nbsql_parts AS (
+nbsql_parts AS {{ sql.materialized }}(
     SELECT
         c.*, watched.feature, watched.kind, watched.feature_id, watched.part,
         {{ index("missing_then", "missing_now") }} + CASE
@@ -134,13 +134,37 @@ nbsql_parts AS (
         END AS of_cells,
         CASE WHEN {{ has_curves }} THEN ({{ sql.square("(mean_now - mean_then) / wide_then") }} + {{ sql.square("(mean_now - mean_then) / wide_now") }}) / 2 ELSE 0 END AS of_mean,
         CASE WHEN {{ has_curves }} THEN {{ sql.square("wide_now / wide_then - wide_then / wide_now") }} / 2 ELSE 0 END AS of_deviation,
-        {{ step_for("mean_then", "mean_now") }} AS mean_step,
-        {{ step_for("deviation_then", "deviation_now") }} AS deviation_step,
         {{ moved("missing_then", "missing_now") }} AS missing_moved,
         {{ moved("was", "has") }} AS level_moved,
         0.8 * (unseen - expected) AS unseen_moved
     FROM nbsql_curves AS c
     JOIN {{ sql.rows(["column_id", "feature", "kind", "feature_id", "part"], named) }} AS watched ON watched.column_id = c.column_id
+),
+nbsql_largest AS {{ sql.materialized }}(
+    SELECT
+        r.*,
+        CASE
+            WHEN of_mean + of_deviation > of_cells THEN CASE WHEN 2 * of_mean >= of_deviation THEN 'mean' ELSE 'standard deviation' END
+            WHEN level IS NULL OR missing_moved > level_moved AND missing_moved > unseen_moved THEN 'missing'
+            WHEN unseen_moved > level_moved THEN 'unseen'
+        END AS what,
+        of_mean + of_deviation > of_cells AS is_number
+    FROM nbsql_parts AS r
+),
+nbsql_changes AS {{ sql.materialized }}(
+    SELECT r.*, CASE WHEN is_number THEN {{ step_for("old_figure", "new_figure") }} WHEN old_figure < 10 AND new_figure < 10 THEN 10 ELSE 1 END AS step
+    FROM (
+        SELECT
+            r.*,
+{% for name, side, unseen, level in [["old_figure", "then", "expected", "was"], ["new_figure", "now", "unseen", "has"]] %}
+            CASE what
+                WHEN 'mean' THEN mean_{{ side }} WHEN 'standard deviation' THEN deviation_{{ side }}
+                WHEN 'missing' THEN 100 * missing_{{ side }} WHEN 'unseen' THEN 100 * {{ unseen }} ELSE 100 * {{ level }}
+            END AS {{ name }},
+{% endfor %}
+            CASE WHEN is_number THEN '' ELSE '%' END AS unit
+        FROM nbsql_largest AS r
+    ) AS r
 )
 SELECT
 {% if per %}
@@ -151,15 +175,8 @@ SELECT
     CASE WHEN kind <> 'text' THEN missing_then END AS missing_then,
     CASE WHEN present_now IS NOT NULL THEN missing_now END AS missing_now,
     CASE WHEN present_now IS NOT NULL AND kind IN ('categorical', 'text') THEN unseen END AS unseen,
-    CASE
-        WHEN present_now IS NULL THEN NULL
-        WHEN of_mean + of_deviation > of_cells AND 2 * of_mean >= of_deviation THEN {{ numbers_moved("'mean'", "mean_then", "mean_now", "mean_step") }}
-        WHEN of_mean + of_deviation > of_cells THEN {{ numbers_moved("'standard deviation'", "deviation_then", "deviation_now", "deviation_step") }}
-        WHEN r.level IS NULL OR missing_moved > level_moved AND missing_moved > unseen_moved THEN {{ shares_moved("'missing'", "missing_then", "missing_now") }}
-        WHEN unseen_moved > level_moved THEN {{ shares_moved("'unseen'", "expected", "unseen") }}
-        ELSE {{ shares_moved("COALESCE(bins.bin, r.level)", "was", "has") }}
-    END AS {{ "change" | quote }}
-FROM nbsql_parts AS r
+    CASE WHEN present_now IS NOT NULL THEN {{ sql.concat(["COALESCE(" ~ sql.exact("what") ~ ", bins.bin, r.level)", "': '", rounded("old_figure"), sql.exact("unit"), "' to '", rounded("new_figure"), sql.exact("unit")]) }} END AS {{ "change" | quote }}
+FROM nbsql_changes AS r
 LEFT JOIN (
     SELECT feature_id, part, level, bin FROM {{ p.tables.bins }} AS learned WHERE version_id {{ p.is_version }}
 ) AS bins ON bins.feature_id = r.feature_id AND bins.part = r.part AND bins.level = r.level

@@ -1,4 +1,4 @@
-{# A source's rows, with _nbsql_gone set on as many of each digest as were forgotten. #}
+{# The suspect rows, with _nbsql_gone set on as many of each digest as were forgotten. #}
 {% set names = relation.names | map("quote") | numbered("r.{}") | join(", ") %}
 {% set own = digests | numbered("r._nbsql_{}") | join(", ") %}
 SELECT
@@ -8,7 +8,8 @@ FROM (
 {% filter fence %}
     SELECT {{ names }}{% for name, digest in digests.items() %}, {{ digest }} AS _nbsql_{{ name }}{% endfor %}
 
-    FROM {{ relation.sql }} AS r
+    FROM {{ rows }} AS r
+    WHERE _nbsql_suspect = 1
 {% endfilter %}
 ) AS r
 LEFT JOIN (
