@@ -26,11 +26,14 @@ def compare(bench, db, repeats):
     def predict(**options):
         model.predict("t", **options).to_table(next(NAMES))
 
+    def retrain():  # on other rows each time, or nothing would be written
+        retrained.retrain(f"SELECT * FROM t WHERE id <> {len(retrained.versions())}")
+
     def report():
         with tempfile.TemporaryDirectory() as folder:
             model.report(Path(folder, "report.html"), "t")
 
-    model, learner = train(), train()
+    model, learner, retrained = train(), train(), train()
     plain = "`predict` to a table"
     for name, ours, against, theirs in [
         (
@@ -46,6 +49,12 @@ def compare(bench, db, repeats):
             predict,
         ),
         ("`evaluate`", lambda: model.evaluate("t").rows(), plain, predict),
+        (
+            "`drift`",
+            lambda: model.drift("t").rows(),
+            "`predict` and a key to a table",
+            lambda: predict(keep="id"),
+        ),
         ("`report`", report, plain, predict),
         (
             "five folds",
@@ -53,6 +62,7 @@ def compare(bench, db, repeats):
             f"`train`, {plain}",
             lambda: (train(), predict()),
         ),
+        ("`retrain` with its checks", retrain, "`train`", train),
         (
             "`update` with 1,000 rows",
             lambda: learner.update("SELECT * FROM t WHERE id < 1000", batch=next(NAMES)),

@@ -93,4 +93,17 @@ def _compare(bench, engine, db, key):
         lambda: engine.execute(count),
         repeats=1,
     )
+    _append(bench, engine, model, first_new=key * 99 // 50)
     db.drop(model.name)
+
+
+def _append(bench, engine, model, first_new):
+    log = next(NAMES)
+    model.predict(f"SELECT * FROM t WHERE id < {first_new}").append_to(log, key="id")
+    bench.compare(
+        "`append_to` with 1% new keys",
+        lambda: model.predict("t").append_to(log, key="id"),
+        "`to_table` of all rows",
+        lambda: model.predict("t").to_table(next(NAMES)),
+        repeats=1,
+    )

@@ -16,7 +16,7 @@ EXCUSES = {
     "struct": lambda dialect: dialect.max_lookup_joins is None,
     "fenced": lambda dialect: "UNION" not in dialect.fence("SELECT 1 FROM t\n"),
     **dict.fromkeys(
-        ["join_phantoms", "phantom", "seldom_expected"],
+        ["join_phantoms", "phantom", "seldom_expected", "integer_hash"],
         lambda dialect: dialect.ranks_rows_by != "lateral",
     ),
 }

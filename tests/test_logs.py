@@ -38,6 +38,18 @@ def test_a_key_adds_each_row_once(backend, model):
     assert sorted(backend.column("SELECT id FROM log")) == list(range(90))
 
 
+@pytest.mark.engines(*ONE_PROCESS)
+@pytest.mark.parametrize("key_type", ["integer", "BIGINT PRIMARY KEY"])
+def test_new_keys_are_found_between_the_old_ones(backend, model, key_type):
+    backend.create("u", COLUMNS | {"id": key_type}, ROWS[::2])
+    result = model.predict("u")
+    assert result.append_to("log", key="id") == 45
+    backend.execute("UPDATE u SET id = 11 WHERE id = 10", "UPDATE u SET id = 19 WHERE id = 20")
+    assert result.append_to("log", key="id") == 2
+    backend.insert("u", [ROWS[10], ROWS[20], ROWS[89]])
+    assert result.append_to("log", key="id") == 1
+
+
 @pytest.mark.slow_on_spark
 def test_keys_of_several_columns_are_compared_exactly(backend, model):
     def add(*keys):
@@ -123,10 +135,12 @@ def test_a_killed_job_adds_nothing_and_its_retry_adds_the_rest(backend):
     with nbsql.connect(backend.database) as db:
         db.train("m", "t", target="y")
     for before, more in ((0, ROWS[40:]), (40, [])):
-        assert killed(backend, append, "INSERT INTO")
-        assert "log" not in backend.tables() or len(backend.query("SELECT id FROM log")) == before
+        assert killed(backend, append, "INSERT INTO|CREATE TABLE")
+        logged = len(backend.query("SELECT id FROM log")) if "log" in backend.tables() else 0
+        # MySQL commits a new table with all of its rows at once.
+        assert logged == (40 if backend.name in ("mariadb", "mysql") else before)
         with nbsql.connect(backend.database) as db:
-            assert append(db) == (50 if before else 40)
+            assert logged + append(db) == (90 if before else 40)
         backend.insert("t", more)
 
 

@@ -19,9 +19,16 @@ def unscored(
     """`key` has each of its columns' name in the log."""
     backend, dialect, sql = workspace.backend, workspace.backend.dialect, workspace.backend.sql
     stored = {c.name.lower(): c for c in backend.catalog.describe_source(dialect.quote(log))}
+    pairs = list(
+        zip(
+            _columns(backend, relation, list(key)),
+            (stored[n.lower()] for n in key.values()),
+            strict=True,
+        )
+    )
     theirs, ours = [], []
-    for own, name in zip(_columns(backend, relation, list(key)), key.values(), strict=True):
-        logged, value = stored[name.lower()], f"r.{dialect.quote(own.name)}"
+    for own, logged in pairs:
+        value = f"r.{dialect.quote(own.name)}"
         if logged.family is Family.TEXT is not own.family:
             value = sql.exact(value)
         elif logged.family.is_numeric and own.family is Family.TEXT:
@@ -32,6 +39,14 @@ def unscored(
     is_unique = _is_unique(backend, relation, key)
     if not relation.repeatable:
         relation = replace(relation, sql=workspace.save(f"SELECT * FROM {relation.sql} AS r"))
+    if (
+        not is_unique
+        and len(pairs) == 1
+        and (later := _after_all_logged(backend, relation, log, *pairs[0]))
+    ):
+        relation = replace(relation, sql=workspace.save(later), repeatable=True)
+        check(backend, relation, list(key))
+        return relation
     if not is_unique:
         check(backend, relation, list(key))
     render = partial(dialect.render, source=relation.sql, ours=ours)
@@ -39,6 +54,20 @@ def unscored(
     is_indexed = is_unique and all(value.startswith("r.") for value in ours)
     rows = render("publish/log/unscored", keys=keys, is_indexed=is_indexed)
     return replace(relation, sql=rows, repeatable=True)
+
+
+def _after_all_logged(
+    backend: Backend, relation: Relation, log: TableName, own: Column, logged: Column
+) -> str | None:
+    """The query for the new rows, if the source has only gained higher keys than the log has."""
+    quote = backend.dialect.quote
+    if not backend.sql.integer_hash or {own.family, logged.family} != {Family.INTEGER}:
+        return None
+    sums, ours = partial(backend.query, "publish/log/key_sums"), f"r.{quote(own.name)}"
+    (theirs,) = sums(source=quote(log), key=f"r.{quote(logged.name)}")
+    if theirs[0] is None or sums(source=relation.sql, key=ours, last=theirs[0]) != [theirs]:
+        return None
+    return f"SELECT * FROM {relation.sql} AS r WHERE {ours} > {theirs[0]}"
 
 
 def check(backend: Backend, relation: Relation, key: Sequence[str]) -> None:

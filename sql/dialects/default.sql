@@ -11,6 +11,8 @@
 {% set row_hash = none %}
 {# (x): the first 60 bits of a text's SHA-256, as a whole number. #}
 {% set digest = none %}
+{# (x): a hash of a whole number, if summing those is much quicker than a join. #}
+{% set integer_hash = none %}
 {# (x): an instant as text, in UTC. #}
 {% set utc_text = none %}
 {# (x, habits, instant): a time's level as it is spelled today. Other text stays. #}

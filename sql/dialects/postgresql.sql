@@ -105,6 +105,9 @@ CASE WHEN {{ x }} ~ '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE][-+]?
 ({{ values | join(", ") }}) {{ "= ANY (ARRAY(" ~ select ~ "))" if is_indexed and values | length == 1 else "IN (" ~ select ~ ")" }}
 {%- endmacro %}
 
+{# Without a seed, it would fold the upper half into the lower. #}
+{% macro integer_hash(x) %}hashint8extended({{ x }}, CAST({{ x }} AS BIGINT) >> 32){% endmacro %}
+
 {% macro digest(x) %}CAST(CAST('x' || encode(sha256(convert_to({{ x }}, 'UTF8')), 'hex') AS BIT(60)) AS BIGINT){% endmacro %}
 
 {% macro order_of(values) -%}

@@ -139,7 +139,7 @@ nbsql_sums AS (
         SUM(n * chosen) AS chosen,
         SUM(n * positive * chosen) AS hits,
         SUM(n * positive * CAST(twice_rank AS REAL)) / 2 AS ranks,
-        SUM(n * CASE WHEN positive = 0 THEN 0 WHEN probability > 1e-15 THEN -LN(probability) ELSE -LN(1e-15) END) AS surprise,
+        SUM(n * CASE WHEN positive = 0 THEN 0 ELSE CASE WHEN probability > 1e-15 THEN -LN(probability) ELSE -LN(CAST(1e-15 AS REAL)) END END) AS surprise,
         SUM(n * CASE WHEN ABS(probability - positive) < 1e-154 THEN 0e0 ELSE (probability - positive) * (probability - positive) END) AS squares
     FROM nbsql_ranks
     GROUP BY class_id, unseen

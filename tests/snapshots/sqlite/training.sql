@@ -126,7 +126,20 @@ SELECT feature_id, COUNT(*) AS levels
 FROM (SELECT DISTINCT feature_id, level, second_level FROM nbsql_scratch_… AS counts) AS levels
 GROUP BY feature_id;
 
-INSERT INTO "nbsql_log_priors"
+CREATE VIEW "nbsql_model_summary" AS
+SELECT
+    m.model, m.version, m.trained_at, m.action, m.target, m.row_count,
+    CASE WHEN m.source_details LIKE '{"kind": "query"%' THEN '(a query)' ELSE m.source END AS source,
+    v.views
+FROM nbsql_models AS m
+LEFT JOIN (
+    SELECT model, group_concat(view_name, ', ') AS views
+    FROM (SELECT DISTINCT model, view_name FROM nbsql_views) AS names
+    GROUP BY model
+) AS v ON v.model = m.model
+WHERE m.sequence = (SELECT MAX(later.sequence) FROM nbsql_models AS later WHERE later.model = m.model);
+
+INSERT INTO "nbsql_log_priors" (class_id, label, log_prior, version_id)
 SELECT
     class_id,
     label,
@@ -139,7 +152,7 @@ FROM (
     WHERE version_id = '…'
 ) AS classes;
 
-INSERT INTO "nbsql_log_likelihoods"
+INSERT INTO "nbsql_log_likelihoods" (feature_id, level, second_level, level_id, class_id, log_likelihood, version_id)
 WITH nbsql_counts AS (
     SELECT feature_id, level, second_level, class_id, weight
     FROM "nbsql_value_counts" AS learned
@@ -194,7 +207,7 @@ SELECT
     version_id
 FROM nbsql_cells;
 
-INSERT INTO "nbsql_gaussians"
+INSERT INTO "nbsql_gaussians" (feature_id, class_id, centre, spread, shared, origin, scale, curvature, slope, height, version_id)
 WITH nbsql_stats AS (
     SELECT
         feature_id, class_id, weight, mean, variance,
