@@ -12,6 +12,7 @@ from click.testing import CliRunner
 
 import nbsql
 from nbsql.cli import main
+from tests.support.processes import NBSQL, finished
 from tests.support.samples import ROOT
 
 ALL_PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -81,3 +82,28 @@ def test_the_command_reference_is_current():
     if os.environ.get("NBSQL_WRITE_DOCS"):
         page.write_text(text, "utf-8")
     assert page.read_text("utf-8") == text
+
+
+def test_the_nightly_job_exits_as_its_page_says(demo_database):
+    shutil.copy(demo_database, DEMO)
+    (script,) = (code for kind, code in blocks(ROOT / "docs" / "nightly.md") if kind == "bash")
+    with nbsql.connect(DEMO) as db:
+        db.train("churn", "demo_customers", target="churned")
+
+    def night(change):
+        with duckdb.connect(DEMO) as connection:
+            connection.execute(change)
+        command = f'nbsql() {{ {shlex.join(NBSQL)} "$@"; }}\n{script}'
+        done = finished("sh", "-c", command, environment={"NBSQL_DB": DEMO})
+        with duckdb.connect(DEMO) as connection:
+            ((logged,),) = connection.execute("SELECT COUNT(*) FROM churn_log").fetchall()
+        return done.returncode, logged, done.stderr
+
+    more = "INSERT INTO demo_held_out SELECT * REPLACE (-customer_id AS customer_id) FROM demo_customers"
+    assert night("DELETE FROM demo_customers WHERE customer_id <= 100")[:2] == (0, 2000)
+    *outcome, said = night(f"DELETE FROM demo_customers WHERE customer_id > 2000; {more}")
+    assert outcome == [1, 3900] and "The rows fall from 7,900 to 1,900." in said
+    *outcome, said = night("UPDATE demo_held_out SET monthly_charge = 100 * monthly_charge")
+    assert outcome == [1, 3900] and re.search(
+        r'"monthly_charge": .* \(mean: \d\d\.?\d? to \d{4}', said
+    )
