@@ -250,3 +250,20 @@ def test_a_locked_file_is_explained_and_readers_share_one(trained):
     with duckdb.connect("nbsql.duckdb", read_only=True):
         done = finished(*NBSQL, "predict", "m", "t")
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 5)
+
+
+@pytest.mark.engines("sqlite")
+def test_a_model_is_saved_listed_and_loaded(backend):
+    backend.create("t", *mixed(40))
+
+    def run(*words):
+        done = CliRunner().invoke(main, [*words, "--db", backend.url, "--format", "json"])
+        assert done.exit_code == 0, done.stderr
+        return done.stdout and json.loads(done.stdout)
+
+    run("train", "m", "t", "--target", "y")
+    run("save", "m", "m.json")
+    run("load", "m.json")
+    run("rollback", "m", "--to", "1")
+    listed = [(row["version"], row["action"], row["current"]) for row in run("versions", "m")]
+    assert listed == [(2, "load", False), (1, "train", True)]

@@ -99,11 +99,11 @@ def test_the_nightly_job_exits_as_its_page_says(demo_database):
             ((logged,),) = connection.execute("SELECT COUNT(*) FROM churn_log").fetchall()
         return done.returncode, logged, done.stderr
 
-    more = "INSERT INTO demo_held_out SELECT * REPLACE (-customer_id AS customer_id) FROM demo_customers"
+    copies = "SELECT * REPLACE (-customer_id AS customer_id) FROM demo_customers"
+    more = f"INSERT INTO demo_held_out {copies}"
     assert night("DELETE FROM demo_customers WHERE customer_id <= 100")[:2] == (0, 2000)
     *outcome, said = night(f"DELETE FROM demo_customers WHERE customer_id > 2000; {more}")
     assert outcome == [1, 3900] and "The rows fall from 7,900 to 1,900." in said
     *outcome, said = night("UPDATE demo_held_out SET monthly_charge = 100 * monthly_charge")
-    assert outcome == [1, 3900] and re.search(
-        r'"monthly_charge": .* \(mean: \d\d\.?\d? to \d{4}', said
-    )
+    assert outcome == [1, 3900]
+    assert re.search(r'"monthly_charge": .* \(mean: \d\d\.?\d? to \d{4}', said)

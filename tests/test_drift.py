@@ -194,3 +194,18 @@ def test_a_tuned_models_columns_and_weights(memory):
     found = by_feature(model.drift(rows(1)))
     assert set(found) == {"a", "b"} and all(row["drift"] < 0.02 for row in found.values())
     assert found["b"]["missing_then"] == pytest.approx(1 / 3, abs=0.05)
+
+
+@pytest.mark.parametrize(("levels", "rows"), [(3, 14), (50, 200), (200, 500)])
+def test_a_small_sample_shows_rare_levels_that_vanish(memory, levels, rows):
+    generator = random.Random(0)
+
+    def sample(count, step):
+        return [
+            {"c": f"l{generator.randrange(0, levels, step)}", "y": "AB"[n % 2]}
+            for n in range(count)
+        ]
+
+    model = memory.train("m", sample(4000, 1), target="y")
+    assert model.drift(sample(rows, 3)).rows()[0]["drift"] > 0.25
+    assert max(model.drift(sample(max(rows, 100), 1)).rows()[0]["drift"] for _ in range(10)) < 0.1

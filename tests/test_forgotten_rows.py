@@ -150,3 +150,27 @@ def test_a_batch_that_comes_during_a_training_is_kept(backend, db, model, monkey
     else:
         with pytest.raises(nbsql.RefusedError, match="to 62 rows"):
             model.retrain()
+
+
+@pytest.mark.engines("duckdb", "sqlite", "postgresql", "mariadb")
+@pytest.mark.parametrize("email", ["text", "VARCHAR(20) PRIMARY KEY"])
+def test_rows_that_are_deleted_leave_their_equals_alone(backend, db, email):
+    rows = [[f"user{n}@example.com", c, y] for n, c, _, y in ROWS]
+    backend.create("t", {"email": email, "c": "text", "y": "text"}, rows)
+    model = db.train("m", "t", target="y").forget("SELECT * FROM t WHERE email LIKE 'user1%'")
+    backend.execute("DELETE FROM t WHERE email LIKE 'user1%'")
+    assert rows_of(model.retrain()) == 49
+
+
+def test_an_id_may_lose_its_zeros_and_a_changed_row_is_named(db):
+    rows = [row | {"id": f"{row['id']:04}"} for row in as_dicts(COLUMNS, ROWS)]
+    model = db.train("m", rows, target="y").forget(as_dicts(COLUMNS, ROWS[:5]))
+    assert rows_of(model.retrain(rows)) == 55
+    assert rows_of(model.retrain([rows[0] | {"x": 99.0}, *rows[1:]])) == 56
+    assert any("1 row with the id of a forgotten row" in note for note in model.notes)
+
+
+def test_batch_names_outlive_training_on_another_frame(memory):
+    rows = as_dicts(COLUMNS, ROWS)
+    memory.train("m", rows[:50], target="y").update(rows[50:], batch="b")
+    assert rows_of(memory.train("m", rows, target="y").update(rows[50:], batch="b")) == 60

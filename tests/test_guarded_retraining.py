@@ -127,6 +127,8 @@ def test_validation_refuses_a_higher_log_loss(backend, db):
     assert stored(backend) == before
     with pytest.raises(nbsql.NbsqlError, match="no row with a label"):
         model.retrain("u", validate="SELECT * FROM held_out WHERE id < 0")
+    with pytest.raises(nbsql.NbsqlError, match="Check their spelling"):
+        model.retrain("u", validate="SELECT c, x, LOWER(y) AS y FROM held_out")
     fresh = as_dicts(COLUMNS, telling(700, seed=2))
     assert model.retrain(fresh, validate="held_out").version == 2
 

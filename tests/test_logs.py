@@ -218,3 +218,38 @@ def test_only_one_of_two_classes_may_lack_its_column(backend, db, classes):
     else:
         with pytest.raises(nbsql.NbsqlError, match="do not add up to 1"):
             result.rows()
+
+
+@pytest.mark.engines("duckdb", "postgresql", "mariadb")
+def test_long_numbers_are_never_rounded_to_fit(backend, model):
+    def add(table, kind, ids):
+        backend.create(table, {"id": kind, "c": "text", "x": "double"}, [[n, "p", 1] for n in ids])
+        return model.predict(table).append_to("log", key="id")
+
+    assert add("a", "integer", [2**60 + 1, 2**60 + 2]) == 2
+    assert add("b", "DECIMAL(20,0)", [2**60 + 2, 2**60 + 3]) == 1
+    assert add("c", "DECIMAL(22,1)", [2**60 + 4]) == 1
+    with pytest.raises(nbsql.NbsqlError, match='Nothing was added, because "id" is'):
+        add("d", "double", [5.5])
+    assert sorted(backend.column("SELECT id FROM log")) == [2**60 + n for n in range(1, 5)]
+
+
+@pytest.mark.slow_on_spark
+def test_a_key_that_the_log_has_never_had_is_refused(model):
+    model.predict("t", keep="c").append_to("log")
+    with pytest.raises(nbsql.NbsqlError, match='has no column "id"'):
+        model.predict("t").append_to("log", key="id")
+
+
+@pytest.mark.engines(*ONE_PROCESS)
+def test_classes_that_are_spelled_alike_do_not_swap_their_stored_columns(backend, db):
+    def scored(name, classes, later):
+        model = db.train("m", as_dicts(*mixed(90, classes)), target="y")
+        expected = model.evaluate(as_dicts(*mixed(90, classes))).rows()
+        model.predict(as_dicts(*mixed(90, classes)), keep="y").append_to(name)
+        return model.retrain(as_dicts(*mixed(90, later))).evaluate(name, stored=True), expected
+
+    result, expected = scored("first", "bc", "Bbc")
+    assert_same_rows(result.rows(), expected)
+    with pytest.raises(nbsql.NbsqlError, match="does not fit the column of its class"):
+        scored("second", "aBb", "ab")[0].rows()

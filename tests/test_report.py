@@ -263,3 +263,13 @@ def test_a_browser_draws_the_demos_three_charts(memory, chromium):
     for colour in ([0, 114, 178], [230, 159, 0]):
         inked = (abs(charts - colour) < 40).all(axis=2)
         assert all(third.sum() > 150 for third in np.array_split(inked, 3, axis=1))
+
+
+def test_a_source_adds_its_drift(memory):
+    rows = as_dicts(*mixed(300))
+    model = memory.train("m", rows, target="y")
+    model.report("none.html")
+    model.report("r.html", [row | {"c": row["c"] and AWKWARD[0]} for row in rows])
+    assert Page(Path("none.html").read_text("utf-8")).by_id("drift") is None
+    shown = text(Page(Path("r.html").read_text("utf-8")).by_id("drift"))
+    assert "1 column of 2 has moved" in shown and f"{AWKWARD[0]}: 0% to" in shown

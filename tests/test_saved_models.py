@@ -168,3 +168,12 @@ def test_a_file_of_each_format_loads(db, number):
     expected = json.loads((STORES / f"saved_{number}" / "expected.json").read_bytes())
     model = db.load(STORES / f"saved_{number}" / "model.json")
     assert_same_rows(by_id(model.predict(expected["rows"], keep="id").rows()), expected["scores"])
+
+
+def test_forgettings_are_not_mistaken_after_loading(memory):
+    rows = as_dicts(*mixed(40))
+    memory.train("m", rows, target="y").forget(rows[:5], batch="b").save("m.json")
+    loaded = memory.load("m.json")
+    assert any("saved before a forget" in note for note in loaded.notes)
+    with pytest.raises(nbsql.NbsqlError, match="before it was saved"):
+        loaded.forget(rows[5:10], batch="b")

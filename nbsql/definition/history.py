@@ -9,10 +9,11 @@ class Batch(NamedTuple):
     rows: int
     engine: str
     digest: str
-    """Each engine hashes rows in its own way."""
+    """Each engine hashes rows in its own way. Both are empty for a saved model's forgetting."""
 
     def matches(self, other: "Batch") -> bool:
-        return self == other or (self.rows == other.rows and self.engine != other.engine)
+        is_foreign = self.engine not in (other.engine, "")
+        return self == other or (self.rows == other.rows and is_foreign)
 
 
 @dataclass(frozen=True)
@@ -22,8 +23,8 @@ class Erasure:
     salt: str
     columns: Mapping[str, bool]
     """Each column that the model read, and whether it measured it."""
-    id: str | None
-    """The column that told the rows apart, if they were given with one."""
+    ids: list[str]
+    """The columns that told the rows apart, if they were given with any."""
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class History:
 
     @classmethod
     def from_stored(
-        cls, batches: Any, last_batch: str | None, settings: Mapping[str, Any] | None, action: str
+        cls, batches: Any, last_batch: str | None, settings: Mapping[str, Any] | None
     ) -> Self:
         if settings is None:
-            is_updated = action == "update" or any(name.startswith("update:") for name in batches)
-            return cls(dict.fromkeys(batches), last_batch, is_updated)
+            # The latest batch may have been a forgetting, but an update may have come before it.
+            return cls(dict.fromkeys(batches), last_batch, is_updated=last_batch is not None)
         return cls(
             {name: batch and Batch(*batch) for name, batch in batches.items()},
             last_batch,

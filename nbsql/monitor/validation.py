@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column, Family
 from nbsql.definition.version import Version
-from nbsql.errors import NbsqlError, counted
+from nbsql.errors import NbsqlError, counted, quoted
 from nbsql.monitor.checks import BEYOND_CHANCE
 from nbsql.score.evaluation import Evaluate
 from nbsql.score.questions import Output
@@ -58,6 +58,11 @@ def objections(
         raise NbsqlError(
             f'{relation.title} has no row with a label in "{new.definition.label.name}", '
             "so it cannot validate."
+        )
+    if mean.hopeless > mean.row_count / 2:
+        raise NbsqlError(
+            f"{relation.title} cannot validate, since neither version gives most of its labels any "
+            f"chance. Check their spelling: the classes are {quoted(new.labels)}."
         )
     error = math.sqrt(max(mean.squared_rise - mean.rise**2, 0) / max(mean.row_count - 1, 1))
     chance = max(BEYOND_CHANCE * error, _resampling(mean.capped, min(old.rows, new.rows)))

@@ -83,12 +83,13 @@ def _train(store: Store, workspace: Workspace, request: Request, old: LogEntry |
 
     before = old.version.definition
     is_stored_source = _is_source_of(before, relation)
-    is_checked = not request.force and (
-        request.options is None
-        or (is_stored_source and before.label.name.lower() == draft.definition.label.name.lower())
+    goes_on = not request.force and before.label.name.lower() == draft.definition.label.name.lower()
+    is_checked = goes_on and (is_stored_source or request.options is None)
+    history = History(
+        before.history.batches if goes_on else {},
+        before.history.last_batch if is_checked else None,
+        forgettings=before.history.forgettings,
     )
-    afresh = History(forgettings=before.history.forgettings)
-    history = replace(before.history, is_updated=False) if is_checked else afresh
     # A row that another source lacks may still be in the stored one.
     digests = remaining.digests if is_stored_source else digests
     draft = Draft(replace(draft.definition, history=history), draft.counts, digests)

@@ -61,6 +61,8 @@ def load(store: Store, path: Path, name: str | None) -> LogEntry:
             definition = replace(
                 definition, history=replace(definition.history, forgettings=forgettings)
             )
+            warning = "Warning: if the file was saved before a forget, those rows are back."
+            definition = replace(definition, notes=(note, *[warning] * bool(forgettings)))
         draft = Draft(definition, counts, forgotten.stored(store, old.version if old else None))
         return switching.publish(store, draft, "load", trained_at=trained_at)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from nbsql.backends.base import Backend
 from nbsql.columns import Column, Family
@@ -50,17 +51,26 @@ def _retype(
 ) -> None:
     """A column that was empty in one run may have got any type."""
     dialect, sql, wide = backend.dialect, backend.sql, _wider(backend, old, new)
+    sides = {old: dialect.quote(log), new: f"(\n{select}\n)"}
 
-    def is_empty(source: str, column: Column) -> bool:
-        return not backend.value(f"SELECT COUNT({dialect.quote(column.name)}) FROM {source} AS r")
+    def figure_of(column: Column, figure: str) -> Any:
+        return backend.value(
+            f"SELECT {figure.format(dialect.quote(column.name))} FROM {sides[column]} AS r"
+        )
 
+    def fits_a_double(column: Column) -> bool:
+        digits = _digits(column)
+        return not digits or (figure_of(column, "MAX(ABS({}))") or 0) * 10 ** digits[1] < 1e15
+
+    if wide and wide.type.upper().startswith("DOUBLE") and not all(map(fits_a_double, sides)):
+        wide = None
     if wide == old:
         return
     if wide and dialect.updates_rows:
         fit.statements.append(sql.widen_column(log, wide, None))
-    elif is_empty(f"(\n{select}\n)", new):
+    elif not figure_of(new, "COUNT({})"):
         fit.constants[new.name] = "NULL"
-    elif dialect.updates_rows and is_empty(dialect.quote(log), old):
+    elif dialect.updates_rows and not figure_of(old, "COUNT({})"):
         fit.statements += [sql.drop_column(log, old.name), sql.add_column(log, new, None)]
     else:
         raise other_type(log, old, new)
@@ -81,6 +91,14 @@ def _wider(backend: Backend, old: Column, new: Column) -> Column | None:
         wanted = old.type if is_unlimited else sql.text
     elif families == {Family.INTEGER}:
         wanted = sql.integer
+    elif (first := _digits(old)) and (second := _digits(new)):
+        whole, scale = map(max, first, second)
+        for each, digits in ((old, first), (new, second)):
+            if each.family is Family.NUMBER and digits == (whole, scale):
+                return replace(each, name=old.name)
+        return (
+            replace(old, type=f"DECIMAL({whole + scale},{scale})") if whole + scale <= 38 else None
+        )
     elif old.family.is_numeric and new.family.is_numeric:
         wanted = sql.double
     elif families == {Family.DATE} and "DATE" in (old.type.upper(), new.type.upper()):
@@ -88,6 +106,17 @@ def _wider(backend: Backend, old: Column, new: Column) -> Column | None:
     else:
         return None
     return old if old.type.upper().startswith(wanted.upper()) else replace(old, type=wanted)
+
+
+def _digits(column: Column) -> tuple[int, int] | None:
+    """How many an exact number can have before and after its point."""
+    if sized := re.fullmatch(r"(?:decimal|numeric)\((\d+), ?(\d+)\).*", column.type, re.I):
+        return int(sized[1]) - int(sized[2]), int(sized[2])
+    if column.type == "numeric":  # PostgreSQL's, which has no limit
+        return 1000, 100
+    if column.family.is_numeric and "INT" in column.type.upper():
+        return 19 if column.family is Family.INTEGER else 39, 0
+    return None
 
 
 def _check_class_name(log: TableName, output: Output, before: Mapping[str, Column]) -> None:

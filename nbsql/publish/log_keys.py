@@ -30,6 +30,8 @@ def unscored(
     for own, logged in pairs:
         value = f"r.{dialect.quote(own.name)}"
         if logged.family is Family.TEXT is not own.family:
+            if dialect.typed_columns and own.family in (Family.DATE, Family.NUMBER):
+                raise other_type(log, logged, own)  # these have many spellings
             value = sql.exact(value)
         elif logged.family.is_numeric and own.family is Family.TEXT:
             raise other_type(log, logged, own)
@@ -90,8 +92,7 @@ def check(backend: Backend, relation: Relation, key: Sequence[str]) -> None:
 
 def _columns(backend: Backend, relation: Relation, key: Sequence[str]) -> list[Column]:
     """A file's column goes into results as it was written, and not as a feature reads it."""
-    hidden = backend.catalog.describe_source(relation.sql) if relation.kept else ()
-    named = {column.name: column for column in (*hidden, *relation.columns)}
+    named = {c.name: c for c in (*relation.columns, *backend.catalog.describe_source(relation.sql))}
     return [named[relation.kept.get(name, name)] for name in key]
 
 

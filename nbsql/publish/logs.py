@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from nbsql.backends.catalog import Entry
 from nbsql.backends.workspace import Workspace
 from nbsql.columns import Column
-from nbsql.errors import NbsqlError, OptionError
+from nbsql.errors import NbsqlError, OptionError, quoted
 from nbsql.publish import destinations, log_columns, log_keys, marks, switching, tables, views
 from nbsql.publish.marks import Mark
 from nbsql.score.outputs import Namer
@@ -67,6 +67,11 @@ def append(
         backend.ddl.alter(backend.ddl.index(table, list(logged_key.values())) if key else [])
     else:
         fit = log_columns.fitted(backend, table, whole, outputs)
+        if lacking := [column.name for column in fit.added if column.name in logged_key.values()]:
+            raise NbsqlError(
+                f"{old.title} has no column {quoted(lacking)}, so nothing tells which rows it has. "
+                "Append to a new table, or without a key."
+            )
         if comment != old.text:
             fit.statements += backend.ddl.set_comment(table, None, comment)
         added, more = fit.added, stamps | fit.constants

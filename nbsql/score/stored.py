@@ -56,8 +56,8 @@ class EvaluateStored(Evaluate):
         if len(version.labels) == 2 and len(shares) == 1:
             (given,) = shares.values()
             shares = dict.fromkeys(version.labels, f"(1 - {given})") | shares
-        if not shares and len(version.labels) == 2 and matching_name(likeliest, relation.names):
-            share = number(relation.column(likeliest))
+        share = matching_name(likeliest, relation.names) and number(relation.column(likeliest))
+        if not shares and len(version.labels) == 2 and share:
             either = partial(dialect.render, "score/evaluate/either", label=predicted, share=share)
             shares = {each: either(wanted=each) for each in version.labels}
         if not shares and self.by not in ("summary", "class", "confusion"):
@@ -67,11 +67,8 @@ class EvaluateStored(Evaluate):
             )
         conditions = [f"{predicted} IS NOT NULL", context.guard]
         if shares:
-            conditions.append(
-                dialect.render(
-                    "score/evaluate/adds_up", shares=shares.values(), predicted=predicted
-                )
-            )
+            facts = {"shares": shares, "predicted": predicted, "own_share": share}
+            conditions.append(dialect.render("score/evaluate/adds_up", **facts))
         if rank := matching_name("predicted_rank", relation.names):
             conditions.append(f"{number(relation.column(rank))} <= 1")
 
@@ -112,10 +109,12 @@ def _class_columns(context: Context) -> dict[str, Column]:
     label, namer = version.definition.label, Namer(context.dialect)
     named = {each: namer.claim(_CLASS + each) for each in version.labels}
     found = {
-        each: relation.column(name)
-        for each, name in named.items()
-        if matching_name(name, relation.names)
+        each: relation.column(_CLASS + each) for each in named if _CLASS + each in relation.names
     }
+    for each, name in named.items():  # a long label's, or one that is like another
+        is_there = each not in found and matching_name(name, relation.names)
+        if is_there and relation.column(name) not in found.values():
+            found[each] = relation.column(name)
     ours = left_by_prediction(relation.names, context.dialect, label.name) if found else ()
     for column in relation.columns:
         spelled = column.name.removeprefix(_CLASS)

@@ -121,7 +121,7 @@ class Store:
             model=row.model,
             model_id=options.pop("model_id", ""),
             history=History.from_stored(
-                json.loads(row.batches), row.last_batch, options.pop("history", None), row.action
+                json.loads(row.batches), row.last_batch, options.pop("history", None)
             ),
             options=Options(**options),
             label=label,

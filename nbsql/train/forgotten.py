@@ -13,11 +13,13 @@ from nbsql.definition.transforms import Number
 from nbsql.definition.version import Definition, Version
 from nbsql.errors import counted, quoted
 from nbsql.ids import new_id
+from nbsql.names import TableName
+from nbsql.score.outputs import left_by_prediction
 from nbsql.sources.conform import value_of
 from nbsql.sources.relations import Relation
 from nbsql.store.log import Store
 from nbsql.terms import Value
-from nbsql.train.infer import id_column
+from nbsql.train.infer import id_columns
 
 
 @dataclass(frozen=True)
@@ -53,8 +55,13 @@ def added(
     parts = (part for feature in definition.features.values() for part in feature.inputs)
     measured = {part.column for part in parts if isinstance(part.transform, Number)}
     columns = {name: name in measured or name == definition.options.weight for name in values}
-    key = id_column(relation.names)
-    alike = (each for each in old.erasures if (each.columns, each.id) == (columns, key))
+    backend, origin = workspace.backend, definition.origin
+    source = origin.kind == "table" and backend.catalog.find(TableName(**origin.options))
+    primary = backend.catalog.primary_key(source.table) if source and source.kind == "table" else []
+    used = {relation.column(name).name for name in values}
+    used |= left_by_prediction(relation.names, backend.dialect, definition.label.name)
+    key = id_columns(relation.columns, primary, used)
+    alike = (each for each in old.erasures if (each.columns, each.ids) == (columns, key))
     erasure = next(alike, Erasure(new_id(), columns, key))
     given = _of_rows(workspace.backend, erasure, relation, values)
     old = replace(old, erasures=(*(each for each in old.erasures if each != erasure), erasure))
@@ -70,7 +77,7 @@ def withdrawn(workspace: Workspace, old: Digests, relation: Relation, values: Va
 
 
 def left_out(workspace: Workspace, old: Digests, relation: Relation) -> Remaining:
-    backend, found, total, doubt = workspace.backend, [], 0, ""
+    backend, found, total, changed, doubt = workspace.backend, [], 0, 0, ""
     for erasure in old.erasures:
         digests = _expressions(backend, erasure, relation, {})
         variables = {"stored": old.rows, "salt": erasure.salt, "digests": digests}
@@ -85,7 +92,9 @@ def left_out(workspace: Workspace, old: Digests, relation: Relation) -> Remainin
         backend.prepare_hashing()
         rows = workspace.save(render("train/forgotten/suspects"))
         marked = workspace.save(render("train/forgotten/marked", rows=rows))
-        total += int(backend.value(f"SELECT COUNT(*) FROM {marked} AS r WHERE _nbsql_gone = 1"))
+        ((suspects, gone),) = backend.fetch(f"SELECT COUNT(*), SUM(_nbsql_gone) FROM {marked} AS r")
+        total += int(gone or 0)
+        changed += (suspects - int(gone or 0)) * ("id_digest" in digests)
         found.append((render("train/forgotten/found", marked=marked), 1))
         rest = render("train/forgotten/rest", rows=rows, marked=marked)
         relation = replace(relation, sql=rest, repeatable=True, ordered=False)
@@ -98,6 +107,11 @@ def left_out(workspace: Workspace, old: Digests, relation: Relation) -> Remainin
     )
     note = f"Left out {counted(total, 'row')} that the model was told to forget."
     notes = (*relation.notes, *[note] * bool(total), *[doubt] * bool(doubt))
+    if changed and after < before:
+        notes += (
+            f"Warning: the source has {counted(changed, 'row')} with the id of a forgotten row and "
+            "other values. Those count as new rows: forget them too, if they are to stay out.",
+        )
     return Remaining(
         replace(relation, notes=notes), replace(kept, has_lost_some=after < before), doubt
     )
@@ -135,11 +149,13 @@ def _expressions(
 
     groups: dict[str, Mapping[str, bool]] = {
         "values_digest": erasure.columns,
-        "id_digest": {erasure.id: False} if erasure.id else {},
+        "id_digest": dict.fromkeys(erasure.ids, False),
     }
     for digest, columns in groups.items():
         if columns and all(matching_name(name, relation.names) for name in columns):
             texts = [text(*each) for each in columns.items()]
+            if digest == "id_digest":  # 007 may have been read as a number
+                texts = [dialect.sql.trim_start(dialect.sql.exact(each), "'0'") for each in texts]
             expressions[digest] = dialect.render(
                 "train/forgotten/digest", salt=erasure.salt, texts=texts
             )

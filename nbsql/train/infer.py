@@ -76,9 +76,15 @@ def infer_kinds(
     return kinds, notes
 
 
-def id_column(names: Sequence[str]) -> str | None:
-    """The column that most likely tells rows apart."""
-    return next(filter(_ID_NAME.fullmatch, names), None)
+def id_columns(columns: Sequence[Column], key: Collection[str], used: Collection[str]) -> list[str]:
+    """Those that most likely tell rows apart, and stay as they are."""
+    names = [column.name for column in columns]
+    if key and set(key) <= set(names):
+        return list(key)
+    spare = [
+        c.name for c in columns if c.family in (Family.TEXT, Family.INTEGER) and c.name not in used
+    ]
+    return [*filter(_ID_NAME.fullmatch, names), *spare][:1]
 
 
 def skipped_unseen(columns: Sequence[Column], key: Collection[str]) -> dict[str, str]:

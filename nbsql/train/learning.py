@@ -49,9 +49,12 @@ def learn(
     if earlier and (earlier.matches(given) or not given.rows):
         raise repeated
     if earlier:
+        how = (
+            "with other rows" if earlier.digest else "before it was saved, perhaps with other rows"
+        )
         raise NbsqlError(
-            f'Nothing was changed, because batch "{batch}" has been applied already, with other '
-            f"rows ({earlier.rows:,} then, {given.rows:,} now). Give these a name of their own."
+            f'Nothing was changed, because batch "{batch}" has been applied already, {how} '
+            f"({earlier.rows:,} then, {given.rows:,} now). Give these a name of their own."
         )
     if batch is None and given.digest == history.last_batch:
         raise NbsqlError(

@@ -184,6 +184,8 @@ CASE WHEN {{ x }} LIKE '%.%' THEN COALESCE({{ sql.level(sql.parse_number(x), "nu
 CASE WHEN {{ trimmed }} LIKE '____-__-__ 00:00:00' THEN SUBSTR({{ x }}, 1, 10) ELSE {{ trimmed }} END
 {%- endmacro %}
 
+{% macro trim_start(x, character) %}TRIM(LEADING {{ character }} FROM {{ x }}){% endmacro %}
+
 {% macro trim_end(x, character) %}TRIM(TRAILING {{ character }} FROM {{ x }}){% endmacro %}
 
 {# A double that holds a 4-byte float, such as 0.10000000149011612, as the 0.1 that it stood for. #}

@@ -79,6 +79,8 @@ CASE WHEN CAST({{ x }} AS NUMERIC) = {{ x }} THEN CAST({{ x }} AS {{ "REAL" if c
 {%- endif %}
 {%- endmacro %}
 
+{% macro trim_start(x, character) %}LTRIM({{ x }}, {{ character }}){% endmacro %}
+
 {% macro trim_end(x, character) %}RTRIM({{ x }}, {{ character }}){% endmacro %}
 
 {% macro greatest(values) %}MAX({{ values | join(", ") }}){% endmacro %}

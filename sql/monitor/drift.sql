@@ -97,6 +97,15 @@ nbsql_columns AS (
         SUM(CASE WHEN cell = 'own' THEN {{ index("was", "has") }} ELSE 0 END) AS own_cells,
         SUM(CASE WHEN cell = 'pooled' THEN was ELSE 0 END) AS pooled_then,
         SUM(CASE WHEN cell = 'pooled' THEN has ELSE 0 END) AS pooled_now,
+        -- Pooled levels may trade places. This is their chi-square distance, less three deviations of chance.
+{% set old, new = "then_rows / level_then_rows", "now_rows / NULLIF(level_now_rows, 0)" %}
+        COALESCE(MAX(present_now) * (
+            SUM(CASE WHEN cell = 'pooled' THEN
+                ({{ sql.square(old ~ " - " ~ new) }} - {{ old }} / level_then_rows - {{ new }} / level_now_rows)
+                * (level_then_rows + level_now_rows) / (then_rows + now_rows)
+            END) - 3 * SQRT(2e0 * COUNT(CASE WHEN cell = 'pooled' THEN 1 END)) * MAX(1 / NULLIF(level_then_rows, 0) + 1 / NULLIF(level_now_rows, 0))
+        ), 0) AS within_pool,
+        MAX(all_now_rows * present_now) AS values_now,
         SUM(CASE WHEN cell = 'new' THEN has ELSE 0 END) AS common_unseen,
         SUM(CASE WHEN cell IN ('new', 'unseen') THEN has ELSE 0 END) AS unseen,
         -- Fresh rows have rare unseen levels as often as training's rows had levels of their own.
@@ -111,9 +120,9 @@ nbsql_columns AS (
     FROM nbsql_cells
     GROUP BY label, column_id
 ),
--- A curve with no width would be infinitely far from any other.
+-- A curve with no width would be infinitely far from any other, and a few values tell no width.
 nbsql_curves AS (
-    SELECT c.*, {{ sql.greatest(["deviation_then", "narrowest"]) }} AS wide_then, {{ sql.greatest(["deviation_now", "narrowest"]) }} AS wide_now
+    SELECT c.*, {{ sql.greatest(["deviation_then", "narrowest"]) }} AS wide_then, {{ sql.greatest(["CASE WHEN values_now < 10 THEN deviation_then ELSE deviation_now END", "narrowest"]) }} AS wide_now
     FROM (
         SELECT
             c.*,
@@ -121,13 +130,15 @@ nbsql_curves AS (
         FROM nbsql_columns AS c
     ) AS c
 ),
+{# Words and weighted rows are not drawn one by one, which that allowance for chance assumes. #}
+{% set within_pool = "0" if p.version.definition.options.weight else "CASE WHEN watched.kind = 'text' THEN 0 ELSE within_pool END" %}
 {% set has_curves = "watched.kind = 'numeric' AND missing_then < 1 AND missing_now < 1" %}
 nbsql_parts AS {{ sql.materialized }}(
     SELECT
         c.*, watched.feature, watched.kind, watched.feature_id, watched.part,
         {{ index("missing_then", "missing_now") }} + CASE
             WHEN watched.kind IN ('numeric', 'date') THEN {{ index("(1 - missing_then)", "(1 - missing_now)") }}
-            ELSE own_cells + {{ index("(pooled_then - expected)", "pooled_now") }} + CASE
+            ELSE own_cells + {{ sql.greatest([index("(pooled_then - expected)", "pooled_now"), within_pool]) }} + CASE
                 WHEN expected = 0 THEN {{ index("0", "unseen") }}
                 ELSE {{ index("0", "common_unseen") }} + {{ index("expected", "(unseen - common_unseen)") }}
             END

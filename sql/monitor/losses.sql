@@ -3,6 +3,7 @@
 {% set rise = sql.least(["paired.new_loss", cap | literal]) ~ " - " ~ capped %}
 SELECT
     COUNT(*) AS row_count, AVG(paired.old_loss) AS old_loss, AVG(paired.new_loss) AS new_loss,
+    COUNT(CASE WHEN paired.old_loss > 34 AND paired.new_loss > 34 THEN 1 END) AS hopeless,
     AVG({{ capped }}) AS capped, AVG({{ rise }}) AS rise, AVG({{ sql.square(rise) }}) AS squared_rise
 FROM (
     SELECT SUM(old_loss) AS old_loss, SUM(new_loss) AS new_loss
