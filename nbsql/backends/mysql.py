@@ -138,6 +138,13 @@ class _Ddl(Ddl):
         keyed = self.backend.value(self.sql.requires_keys())
         return [self.sql.create_table(table, select, mark, keyed)]
 
+    def index(self, table: TableName, names: Sequence[str]) -> list[str]:
+        # Text is compared by a hash, which no index serves.
+        columns = self.backend.catalog.describe_source(self.dialect.quote(table))
+        families = {column.family for column in columns if column.name in names}
+        is_useless = families & {Family.TEXT, Family.OTHER} or self.backend.transactions.joined
+        return [] if is_useless else super().index(table, names)
+
     def identify_rows(self, table: TableName) -> list[str]:
         keyed = self.backend.value(self.sql.requires_keys())
         is_stuck = keyed and not self.backend.catalog.primary_key(table)

@@ -47,17 +47,26 @@ class EvaluateStored(Evaluate):
 
         def number(column: Column) -> str:
             reads.append(column.name)
+            if not column.family.is_numeric and column.family is not Family.NULL:
+                raise NbsqlError(
+                    f'Column "{column.name}" holds other things than numbers. Correct them.'
+                )
             value = Value(f"r.{dialect.quote(column.name)}", column.family)
-            return str(dialect.sql.or_else(dialect.number(value), 0.0))
+            return str(dialect.sql.finite(dialect.number(value)))
 
         # A class's column is empty in the rows from before the model had that class.
-        shares = {each: number(column) for each, column in _class_columns(context).items()}
+        shares = {
+            each: dialect.sql.or_else(number(column), 0.0)
+            for each, column in _class_columns(context).items()
+        }
         _, likeliest = prediction_names(Namer(dialect), label.name)
         if len(version.labels) == 2 and len(shares) == 1:
             (given,) = shares.values()
             shares = dict.fromkeys(version.labels, f"(1 - {given})") | shares
         share = matching_name(likeliest, relation.names) and number(relation.column(likeliest))
+        conditions = [f"{predicted} IS NOT NULL", context.guard]
         if not shares and len(version.labels) == 2 and share:
+            conditions.append(f"{share} IS NOT NULL")
             either = partial(dialect.render, "score/evaluate/either", label=predicted, share=share)
             shares = {each: either(wanted=each) for each in version.labels}
         if not shares and self.by not in ("summary", "class", "confusion"):
@@ -65,7 +74,6 @@ class EvaluateStored(Evaluate):
                 f'{relation.title} has no column "{_CLASS}{version.labels[0]}", and the figures by '
                 f"{self.by} need each class's probability. Keep those columns in it."
             )
-        conditions = [f"{predicted} IS NOT NULL", context.guard]
         if shares:
             facts = {"shares": shares, "predicted": predicted, "own_share": share}
             conditions.append(dialect.render("score/evaluate/adds_up", **facts))
@@ -121,6 +129,11 @@ def _class_columns(context: Context) -> dict[str, Column]:
         is_class = spelled != column.name and re.fullmatch(
             _SPELLINGS.get(label.family, ""), spelled
         )
-        if is_class and column.name in ours and column not in found.values():
+        if (
+            is_class
+            and column.name in ours
+            and column not in found.values()
+            and column.family.is_numeric
+        ):
             found[spelled] = column
-    return {each: c for each, c in found.items() if c.family.is_numeric or c.family is Family.NULL}
+    return found

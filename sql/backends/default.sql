@@ -57,6 +57,8 @@ INSERT INTO {{ table | quote }} ({{ names | map("quote") | join(", ") }})
 {# Whether the table needs an index whose name begins so. Empty where lookups take none. #}
 {% macro lacks_index(table, start) %}{% endmacro %}
 
+{% macro create_index(name, table, names) %}CREATE INDEX {{ name }} ON {{ table | quote }} ({{ names | map("quote") | join(", ") }}){% endmacro %}
+
 {% macro add_column(table, column, mark) -%}
 ALTER TABLE {{ table | quote }} ADD COLUMN {{ column.name | quote }} {{ column.type }}
 {%- endmacro %}

@@ -119,6 +119,10 @@ WHERE table_schema = {{ schema }} AND {{ sql.exact("LOWER(table_name)") }} = LOW
 SELECT column_name FROM information_schema.key_column_usage WHERE constraint_name = 'PRIMARY' AND {{ _is(table) }}
 {%- endmacro %}
 
+{% macro lacks_index(table, start) -%}
+SELECT COUNT(*) = 0 FROM information_schema.statistics WHERE {{ _is(table) }} AND LOCATE({{ start | literal }}, index_name) = 1
+{%- endmacro %}
+
 {% macro stored_columns(table) -%}
 SELECT column_name, column_comment, (column_name IN ('my_row_id', '_nbsql_key') AND extra LIKE '%INVISIBLE%') OR COALESCE(generation_expression, '') <> ''
 FROM information_schema.columns WHERE {{ _is(table) }}

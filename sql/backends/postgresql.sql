@@ -112,8 +112,6 @@ SELECT pg_has_role(relowner, 'USAGE') AND NOT EXISTS (
 FROM pg_class AS c WHERE oid = {{ _oid(table) }}
 {%- endmacro %}
 
-{% macro create_index(name, table, names) %}CREATE INDEX {{ name }} ON {{ table | quote }} ({{ names | map("quote") | join(", ") }}){% endmacro %}
-
 {% macro has_unicode_words() -%}
 SELECT current_setting('server_encoding') = 'UTF8' AND EXISTS (SELECT FROM pg_collation WHERE collname = 'und-x-icu')
 {%- endmacro %}
