@@ -153,3 +153,14 @@ def test_an_upgrade_that_is_killed_anywhere_loses_nothing(backend):
     assert max(backend.column("SELECT * FROM nbsql_alembic_version")) == FORMATS[-1]
     with nbsql.connect(backend.database) as db:
         assert db.model("m").rollback().version == 1
+
+
+@pytest.mark.engines("spark")
+def test_spark_gains_the_table_of_forgotten_rows(backend, db):
+    model = db.train("m", backend.create("t", *mixed(20)), target="y")
+    backend.execute(
+        "DROP TABLE nbsql_forgotten", "INSERT OVERWRITE nbsql_alembic_version VALUES ('0002')"
+    )
+    model.forget("SELECT * FROM t WHERE id = 1")
+    assert backend.column("SELECT row_count FROM nbsql_forgotten") == [1]
+    assert max(backend.column("SELECT * FROM nbsql_alembic_version")) == FORMATS[-1]

@@ -110,7 +110,8 @@ def definitions(connection: sa.Connection, schema: str | None) -> Iterator[Execu
             columns[list(layout.types).index("level")] = sa.Column("level", types["word"])
         if key and engine != "spark":
             columns.append(sa.PrimaryKeyConstraint(*key))
-        table = sa.Table(name, sa.MetaData(), *columns, schema=schema, **options)
+        own = {} if short == "alembic_version" else options
+        table = sa.Table(name, sa.MetaData(), *columns, schema=schema, **own)
         yield CreateTable(table, if_not_exists=True)
 
         if not layout.index or engine in ("duckdb", "spark"):  # they scan columns
