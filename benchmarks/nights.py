@@ -40,7 +40,7 @@ def shuffled(night, target):
     return f"SELECT {columns} FROM pool POSITIONAL JOIN ({labels})"
 
 
-def refusals(path, facts, tune):
+def refusals(path, facts):
     target, connection = facts["target"], duckdb.connect()
     kinds = {kind: facts[kind] for kind in ("categorical", "numeric", "text")}
     types = {
@@ -67,25 +67,24 @@ def refusals(path, facts, tune):
         return []
 
     connection.execute(f"CREATE TABLE t AS {ordinary(0, size, target)}")
-    model = nbsql.connect(connection).train("m", "t", target=target, tune=tune, **kinds)
+    model = nbsql.connect(connection).train("m", "t", target=target, **kinds)
     nights = (ordinary(night, size, target) for night in range(1, NIGHTS + 1))
     false = [cause for select in nights for cause in refused(select, validate="held_out")]
     true = sum(len(refused(shuffled(night, target))) for night in range(BROKEN_NIGHTS))
     return size, false, true
 
 
-def main(folder, *flags):
-    print("| Set | Rows | Ordinary nights refused | Shuffled labels refused |")
-    print("| --- | --: | --: | --: |")
+def main(folder):
+    print(f"Refusals in {NIGHTS} ordinary nights, and in {BROKEN_NIGHTS} with shuffled labels\n")
+    print("| Set | Rows | By the counts | By `validate` | Shuffled |")
+    print("| --- | --: | --: | --: | --: |")
     for name, facts in json.loads((folder / "index.json").read_bytes()).items():
         if facts["rows"] >= 150:
-            size, false, true = refusals(folder / f"{name}.csv", facts, tune="--tune" in flags)
-            print(
-                f"| {name} | {size:,} | {len(false)} of {NIGHTS} | {true} of {BROKEN_NIGHTS} |",
-                flush=True,
-            )
-            print(*false, sep="\n", end="\n" * bool(false), file=sys.stderr)
+            size, causes, broken = refusals(folder / f"{name}.csv", facts)
+            validated = sum("validation row" in cause for cause in causes)
+            print(f"| {name} | {size:,} | {len(causes) - validated} | {validated} | {broken} |")
+            print(*causes, sep="\n", end="\n" * bool(causes), file=sys.stderr)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), *sys.argv[2:])
+    main(Path(sys.argv[1]))

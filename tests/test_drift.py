@@ -69,6 +69,7 @@ def test_it_equals_the_formulas(backend, model):
     assert [row["drift"] for row in model.drift("t").rows()] == pytest.approx([0] * 3, abs=1e-9)
 
 
+@pytest.mark.slow_on_spark
 def test_it_names_a_renamed_level_and_other_units(backend, model):
     result = model.drift(backend.create("u", COLUMNS, moved(customers(1500))))
     assert result.columns == ["feature", "drift", "missing_then", "missing_now", "unseen", "change"]

@@ -195,6 +195,7 @@ def test_per_gives_each_groups_own_figures(backend, model, by):
         assert_same_rows([r for r in rows if r["c"] == level], [{"c": level} | r for r in expected])
 
 
+@pytest.mark.slow_on_spark
 def test_a_view_judges_a_growing_log_by_version(backend, model):
     model.predict("t", keep=["id", "y"]).append_to("log")
     model.evaluate("log", stored=True, per="model_version").to_view("quality")

@@ -69,6 +69,7 @@ def test_labels_keep_their_type(db, memory, labels):
     assert len(loaded.update(rows[:9]).classes) == len(native.classes)
 
 
+@pytest.mark.slow_on_spark
 def test_loading_switches_the_views_and_can_be_rolled_back(backend, db, memory):
     model = db.train("m", backend.create("t", *mixed(40)), target="y")
     model.predict("t", keep="id").to_view("scores")
@@ -83,6 +84,7 @@ def test_loading_switches_the_views_and_can_be_rolled_back(backend, db, memory):
     assert loaded.rollback().classes == ["A", "B"]
 
 
+@pytest.mark.slow_on_spark
 def test_a_text_model_needs_an_engine_that_splits_words(backend, db, memory):
     rows = [{"id": n, "body": f"word{n % 5} {y * 2}", "y": y} for n, _, _, y in mixed(50)[1]]
     model = memory.train("m", rows, target="y", text="body", text_model="bernoulli")
