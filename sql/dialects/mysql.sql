@@ -107,11 +107,15 @@ CASE WHEN {{ x }} REGEXP '^[-+]?([0-9]{1,40}[.]?[0-9]{0,40}|[.][0-9]{1,40})([eE]
 
 {% macro row_hash(values) %}CAST(CONV(LEFT(HEX({{ sql.fingerprint(values) }}), 15), 16, 10) AS SIGNED){% endmacro %}
 
-{% macro row_key(x, family) %}{{ sql.join_key(sql.exact(x)) if family == "text" else x }}{% endmacro %}
+{% macro row_key(x, family) %}{{ sql.join_key(sql.exact(x)) if family == "text" else sql.join_key(x) if family == "other" else x }}{% endmacro %}
 
-{# NOT EXISTS would search the table anew for each row. #}
+{# Only a scalar subquery is sure to use an index. Without one, it would scan anew for each row. #}
 {% macro is_absent(table, theirs, ours) -%}
+{% if "SHA2(" not in theirs | join -%}
+(SELECT 1 FROM {{ table }} WHERE ({{ theirs | join(", ") }}) = ({{ ours | join(", ") }}) LIMIT 1) IS NULL
+{%- else -%}
 ({{ ours | join(", ") }}) NOT IN (SELECT {{ theirs | join(", ") }} FROM {{ table }} WHERE {{ theirs | numbered("{} IS NOT NULL") | join(" AND ") }})
+{%- endif %}
 {%- endmacro %}
 
 {% set materialized = "" %}
