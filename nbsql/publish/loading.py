@@ -56,13 +56,10 @@ def load(store: Store, path: Path, name: str | None) -> LogEntry:
     with Workspace(store.backend) as workspace, store.writing():
         old = store.find(definition.model)
         definition, counts = _in_this_engine(workspace, definition, counts, cells)
-        if old:
-            forgettings = old.version.definition.history.forgettings
-            definition = replace(
-                definition, history=replace(definition.history, forgettings=forgettings)
-            )
+        if old and (forgettings := old.version.definition.history.forgettings):
             warning = "Warning: if the file was saved before a forget, those rows are back."
-            definition = replace(definition, notes=(note, *[warning] * bool(forgettings)))
+            history = replace(definition.history, forgettings=forgettings)
+            definition = replace(definition, history=history, notes=(note, warning))
         draft = Draft(definition, counts, forgotten.stored(store, old.version if old else None))
         return switching.publish(store, draft, "load", trained_at=trained_at)
 

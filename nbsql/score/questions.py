@@ -92,10 +92,7 @@ class Context:
         (output,) = self.source_outputs([name], Namer(self.dialect, (each.name for each in own)))
         column = self.relation.column(name)
         value = f"r.{self.dialect.quote(column.name)}"
-        is_text = column.family is Family.TEXT
-        return output, {
-            "_per": self.dialect.sql.groupable(value, column.family) if is_text else value
-        }
+        return output, {"_per": self.dialect.sql.distinct_values(value, column.family)}
 
     def source_outputs(self, keep: Iterable[str] | None, namer: Namer) -> list[Output]:
         """The source's columns. `namer` holds the result's own names, and these give way."""

@@ -80,6 +80,12 @@ def source_of(origin: Origin) -> Source:
     return File(origin.text, **origin.options) if origin.kind == "file" else origin.text
 
 
+def primary_key(backend: Backend, relation: Relation) -> list[str]:
+    """Empty for any source but a table that has one."""
+    is_table = relation.origin.kind == "table"
+    return backend.catalog.primary_key(relation.reads[0].table) if is_table else []
+
+
 def open_source(
     workspace: Workspace,
     source: Source,

@@ -57,7 +57,7 @@ def added(
     columns = {name: name in measured or name == definition.options.weight for name in values}
     backend, origin = workspace.backend, definition.origin
     source = origin.kind == "table" and backend.catalog.find(TableName(**origin.options))
-    primary = backend.catalog.primary_key(source.table) if source and source.kind == "table" else []
+    primary = backend.catalog.primary_key(source.table) if source else []
     used = {relation.column(name).name for name in values}
     used |= left_by_prediction(relation.names, backend.dialect, definition.label.name)
     key = id_columns(relation.columns, primary, used)

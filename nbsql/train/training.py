@@ -16,7 +16,7 @@ from nbsql.definition.version import Definition
 from nbsql.errors import NbsqlError, OptionError, counted, quoted
 from nbsql.score.outputs import left_by_prediction
 from nbsql.sources.conform import value_of
-from nbsql.sources.relations import Relation, Source, open_source, source_of
+from nbsql.sources.relations import Relation, Source, open_source, primary_key, source_of
 from nbsql.store.parameters import given_priors
 from nbsql.tally import counting
 from nbsql.tally.counting import Tally
@@ -170,8 +170,6 @@ def _candidates(relation: Relation, options: Options) -> list[Column]:
 def _skipped(
     backend: Backend, relation: Relation, columns: Sequence[Column], label: Column
 ) -> dict[str, str]:
-    is_table = relation.origin.kind == "table"
-    key = backend.catalog.primary_key(relation.reads[0].table) if is_table else []
     earlier = left_by_prediction(relation.names, backend.dialect, label.name)
     leftovers = {c.name: "left by an earlier prediction" for c in columns if c.name in earlier}
-    return skipped_unseen(columns, key) | leftovers
+    return skipped_unseen(columns, primary_key(backend, relation)) | leftovers

@@ -244,8 +244,11 @@ CASE {{ x }}{% for old, new in spellings.items() %} WHEN {{ old | literal }} THE
 
 {% macro same_key(a, b) %}{{ a }} = {{ b }}{% endmacro %}
 
-{# A key's column in a form that tells all of its values apart, and that an index can serve. #}
-{% macro row_key(x, family) %}{{ sql.groupable(x, family) if family == "text" else x }}{% endmacro %}
+{# A column in its own type, with text told apart whatever its collation. #}
+{% macro distinct_values(x, family) %}{{ sql.groupable(x, family) if family == "text" else x }}{% endmacro %}
+
+{# The same for a key's column, in a form that an index can serve. #}
+{% set row_key = distinct_values %}
 
 {# Whether no row of a FROM item has these values. #}
 {% macro is_absent(table, theirs, ours) -%}
